@@ -1,0 +1,20 @@
+"""From files, services and pandas objects to series with known-at times, aligned without look-ahead."""
+
+from evofx.data.alignment import align
+from evofx.data.ecb import EcbUpdate, ecb_currencies, update_ecb
+from evofx.data.loading import SeriesLike, load, read_columns
+from evofx.data.panel import Input, Panel
+from evofx.data.series import Series
+
+__all__ = [
+    "EcbUpdate",
+    "Input",
+    "Panel",
+    "Series",
+    "SeriesLike",
+    "align",
+    "ecb_currencies",
+    "load",
+    "read_columns",
+    "update_ecb",
+]

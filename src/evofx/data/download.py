@@ -1,0 +1,52 @@
+"""Fetching from data services, and where the results are kept."""
+
+import os
+import time
+from pathlib import Path
+
+from evofx.errors import InputError
+
+ATTEMPTS = 3
+FIRST_PAUSE_SECONDS = 0.5
+SILENCE_SECONDS = 15.0
+TRANSFER_SECONDS = 120.0
+MAX_DOWNLOAD_BYTES = 64 * 2**20
+
+
+class ServiceError(InputError):
+    """A service that cannot be reached or did not send data, as opposed to a request that it refused."""
+
+
+def cache_folder() -> Path:
+    if folder := os.environ.get("EVOFX_CACHE_DIR"):
+        return Path(folder).expanduser()
+    from platformdirs import user_cache_path
+
+    return user_cache_path("evofx")
+
+
+def fetch(service: str, url: str, way_out: str, query: dict[str, str] | None = None) -> bytes:
+    """The body of a GET. Only failures that may pass are tried again."""
+    import httpx
+
+    for attempt in range(ATTEMPTS):
+        if attempt:
+            time.sleep(FIRST_PAUSE_SECONDS * 2 ** (attempt - 1))
+        try:
+            with httpx.stream("GET", url, params=query, timeout=SILENCE_SECONDS, follow_redirects=True) as response:
+                problem = f"it answered {response.status_code} {response.reason_phrase}"
+                if response.is_server_error or response.status_code in (408, 429):
+                    continue
+                if not response.is_success:
+                    raise InputError(f"{service} refused the request: {problem}. {way_out}")
+                body, deadline = bytearray(), time.monotonic() + TRANSFER_SECONDS
+                for chunk in response.iter_bytes():
+                    body += chunk
+                    if len(body) > MAX_DOWNLOAD_BYTES or time.monotonic() > deadline:
+                        raise ServiceError(f"{service} sent an answer too large or too slow to be its data. {way_out}")
+                return bytes(body)
+        except httpx.TimeoutException:
+            problem = f"it was silent for {SILENCE_SECONDS:g} seconds"
+        except (httpx.HTTPError, httpx.InvalidURL) as error:
+            problem = f"you seem to be offline ({error})"
+    raise ServiceError(f"Cannot reach {service}: {problem}. Check the connection, or try again later.")

@@ -1,0 +1,28 @@
+"""Exponential smoothing, the recursion behind volatility, MACD, GARCH and the ensemble's memory."""
+
+import numpy as np
+from numba import njit
+
+from evofx.arrays import Floats
+
+
+@njit(cache=True, nogil=True)  # type: ignore[untyped-decorator]
+def _accumulate(values: Floats, decay: float, total: float) -> Floats:
+    totals = np.empty_like(values)
+    for row in range(len(values)):
+        total = decay * total + values[row]
+        totals[row] = total
+    return totals
+
+
+def decayed_sum(values: Floats, decay: float, start: float = 0.0) -> Floats:
+    """total[t] = decay * total[t - 1] + values[t], from total[-1] = start."""
+    totals: Floats = _accumulate(np.array(values, dtype=float), float(decay), float(start))
+    return totals
+
+
+def running_mean(values: Floats, decay: float) -> Floats:
+    """The exponentially weighted mean of the values so far, skipping NaN; 0 before the first."""
+    known = ~np.isnan(values)
+    weight = decayed_sum(known.astype(float), decay)
+    return decayed_sum(np.where(known, values, 0), decay) / np.where(weight > 0, weight, 1)

@@ -1,0 +1,86 @@
+"""The SERIES grammar: SOURCE[#NAME][@WHEN][=KIND]."""
+
+import os
+import re
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import cache
+from zoneinfo import available_timezones
+
+from evofx.errors import InputError, require_choice
+
+KINDS = ("return", "level", "change", "yoy")
+_SHIFT_UNITS = {"min": "minutes", "h": "hours", "d": "days", "w": "weeks"}
+
+
+@dataclass(frozen=True)
+class Parts:
+    """What the user said about a series besides its source; None where they said nothing."""
+
+    name: str | None = None
+    when: str | None = None
+    kind: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.kind is not None:
+            require_choice("kind of series", self.kind, KINDS)
+
+    def over(self, defaults: "Parts") -> "Parts":
+        return Parts(self.name or defaults.name, self.when or defaults.when, self.kind or defaults.kind)
+
+    def spec(self, source: str) -> str:
+        marked = zip("#@=", (self.name, self.when, self.kind), strict=True)
+        return source + "".join(mark + part for mark, part in marked if part)
+
+
+@dataclass(frozen=True)
+class When:
+    """A parsed WHEN. `time` counts from midnight; `stamp` is "open" or "close"."""
+
+    time: timedelta | None = None
+    zone: str | None = None
+    stamp: str | None = None
+    shift: timedelta | None = None
+
+
+def split_spec(text: str) -> tuple[str, Parts]:
+    """The source and the other parts. A path that exists is never split, whatever signs it holds."""
+    ends = [len(text), *reversed([sign.start() for sign in re.finditer("[#@=]", text)])]
+    protected = next((end for end in ends if os.path.isfile(os.path.expanduser(text[:end]))), 0)  # noqa: PTH111, PTH113
+    rest, kind = text[protected:], None
+    before, sign, word = rest.rpartition("=")
+    if sign and word.strip().lower() in KINDS:
+        rest, kind = before, word.strip().lower()
+    rest, _, when = rest.rpartition("@") if "@" in rest else (rest, "", "")
+    rest, _, name = rest.partition("#")
+    if protected and rest.startswith("="):
+        require_choice("kind of series", rest[1:], KINDS)
+    return text[:protected] + rest, Parts(name.strip() or None, when.strip() or None, kind)
+
+
+def parse_when(text: str | None) -> When:
+    times, zones, stamps, shifts = [], [], [], []
+    for item in filter(None, (piece.strip() for piece in str(text or "").split(","))):
+        word = item.lower()
+        if clock := re.fullmatch(r"([01]?\d|2[0-3]|24(?=:00$)):([0-5]\d)(?::([0-5]\d))?", word):
+            times.append(timedelta(hours=int(clock[1]), minutes=int(clock[2]), seconds=int(clock[3] or 0)))
+        elif shift := re.fullmatch(r"([+-]\d{1,4})(min|h|d|w)", word):
+            shifts.append(timedelta(**{_SHIFT_UNITS[shift[2]]: int(shift[1])}))
+        elif word in ("open", "close"):
+            stamps.append(word)
+        elif word in _zones():
+            zones.append(_zones()[word])
+        else:
+            raise InputError(
+                f"Cannot read {item!r} in @{text}. WHEN is a comma list of a time of day (16:00), a zone "
+                "(America/New_York, UTC), open or close, and a shift (+45d, -1d, +2h, +30min, +1w)."
+            )
+    for what, found in (("time of day", times), ("zone", zones), ("of open and close", stamps), ("shift", shifts)):
+        if len(found) > 1:
+            raise InputError(f"@{text} gives more than one {what}. Keep one.")
+    return When(next(iter(times), None), next(iter(zones), None), next(iter(stamps), None), next(iter(shifts), None))
+
+
+@cache
+def _zones() -> dict[str, str]:
+    return {zone.lower(): zone for zone in available_timezones()}

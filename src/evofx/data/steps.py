@@ -1,0 +1,120 @@
+"""How far apart a series' stamps usually are, and which gaps are holes."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from evofx.arrays import Flags, Floats
+
+Stamps = NDArray[np.datetime64]
+DAY = pd.Timedelta(days=1)
+DAYS_A_YEAR = 365.25
+_MONTH = DAY * DAYS_A_YEAR / 12
+_WORDS = {pd.Timedelta(1, unit): word for unit, word in (("s", "second"), ("min", "minute"), ("h", "hour"))}  # type: ignore[arg-type]
+_WORDS |= {DAY: "day", 7 * DAY: "week", _MONTH: "month", 3 * _MONTH: "quarter", 12 * _MONTH: "year"}
+
+
+@dataclass(frozen=True)
+class Step:
+    """The usual gap between stamps. `months` is 0 unless the step is a whole number of calendar months."""
+
+    length: pd.Timedelta
+    months: int = 0
+    regular: bool = True
+
+    @property
+    def intraday(self) -> bool:
+        return self.length < DAY
+
+    @property
+    def word(self) -> str:
+        return _WORDS.get(self.length, "step")
+
+    def __str__(self) -> str:
+        if self.word != "step":
+            return f"one {self.word}"
+        units = ((DAY, "days"), (DAY / 24, "hours"), (DAY / 1440, "minutes"))
+        size, unit = next(((s, u) for s, u in units if self.length >= s), (DAY / 86400, "seconds"))
+        return f"{'' if self.regular else 'irregular, typically '}{self.length / size:.4g} {unit}"
+
+    def too_long(self, earlier: Stamps, later: Stamps) -> Flags:
+        """Which spans are holes, and not weekends, holidays or one missing period."""
+        if self.intraday:
+            return np.asarray(_weekdays_elapsed(later) - _weekdays_elapsed(earlier) > 2)
+        limit = max(10 * DAY, (2.5 if self.regular else 10) * self.length)
+        return np.asarray(later - earlier > limit.to_timedelta64())
+
+    def holes(self, times: pd.DatetimeIndex) -> Flags:
+        """For each gap between neighbours, whether it is a hole."""
+        stamps = instants(times)
+        return self.too_long(stamps[:-1], stamps[1:])
+
+
+PERIODS = {"day": Step(DAY), "week": Step(7 * DAY), "month": Step(_MONTH, 1)}
+
+
+def measure_step(times: pd.DatetimeIndex) -> Step:
+    gaps = np.diff(instants(times))
+    if not len(gaps):
+        return PERIODS["day"]
+    usual = pd.Timedelta(np.quantile(gaps.view(np.int64), 0.5, method="lower"), "us")
+    if usual < 0.8 * DAY:
+        # Quiet minutes have no bar, so a bar's length is the commonest gap and not the middle one.
+        lengths, counts = np.unique(gaps.view(np.int64), return_counts=True)
+        regular = bool(counts.max() >= len(gaps) / 4)
+        return Step(pd.Timedelta(lengths[counts.argmax()], "us") if regular else usual, regular=regular)
+    if usual < 4.5 * DAY:
+        return PERIODS["day"]
+    if np.mean(np.abs(gaps / usual.to_timedelta64() - 1) < 0.3) < 0.7:
+        return Step(usual, regular=False)
+    months = round(usual / _MONTH)
+    if months in (1, 2, 3, 4, 6, 12) and abs(usual / _MONTH - months) < 0.17:
+        return Step(months * _MONTH, months)
+    return Step(usual.round("D"))
+
+
+def steps_per_year(times: pd.DatetimeIndex, step: Step) -> float:
+    """Measured over the time that the series covers, so closed days count and holes do not."""
+    if step.months:
+        return 12 / step.months
+    days = (np.diff(instants(times)) / np.timedelta64(1, "D"))[~step.holes(times)]
+    return DAYS_A_YEAR / float(days.mean() if len(days) else step.length / DAY)
+
+
+def log_returns(times: pd.DatetimeIndex, prices: Floats, step: Step) -> Floats:
+    """The log return into each row; NaN at the first and across a hole."""
+    return np.concatenate([[np.nan], np.where(step.holes(times), np.nan, np.log(prices[1:] / prices[:-1]))])
+
+
+def instants(times: pd.DatetimeIndex) -> Stamps:
+    """In UTC where the zone is known, else as written."""
+    return (times if times.tz is None else times.tz_convert(None)).as_unit("us").to_numpy()
+
+
+def wall_clock(times: pd.DatetimeIndex) -> Stamps:
+    return instants(times.tz_localize(None))
+
+
+def dates(stamps: NDArray[Any]) -> Stamps:
+    return stamps.astype("datetime64[D]")
+
+
+def all_midnight(times: pd.DatetimeIndex) -> bool:
+    clock = wall_clock(times)
+    return bool((clock == dates(clock)).all())
+
+
+def label(time: pd.Timestamp, step: Step) -> str:
+    """An ISO date where a date is all there is, else the ISO time with any offset."""
+    dated = not step.intraday and time.tz is None and time == time.normalize()
+    return time.date().isoformat() if dated else time.isoformat()
+
+
+def _weekdays_elapsed(stamps: Stamps) -> Floats:
+    """A clock, in days, that stands still on Saturday and Sunday."""
+    days = (stamps - np.datetime64("1970-01-05")) / np.timedelta64(1, "D")
+    weeks = np.floor(days / 7)
+    return np.asarray(5 * weeks + np.minimum(days - 7 * weeks, 5))
