@@ -1,6 +1,7 @@
 """What every source hands over: stamps and values in the source's own order, and where each came from."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -47,5 +48,5 @@ class Reading:
         return self.origin.at(int(np.min(self.rows[flags])))
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+def counted(number: int | np.integer[Any], noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
