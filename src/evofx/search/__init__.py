@@ -1,0 +1,36 @@
+"""Searches for a network's weights, and `evolve`, the loop that runs any of them."""
+
+from evofx.search.annealing import Annealing
+from evofx.search.cma import CMA
+from evofx.search.diploid import Diploid, Haploid
+from evofx.search.evolution import evolve
+from evofx.search.fit import Champion, Fit, History
+from evofx.search.genetic import Genetic
+from evofx.search.greedy import Greedy, Kicked
+from evofx.search.protocol import Search
+
+SEARCHES: dict[str, type[Search]] = {
+    "greedy": Greedy,
+    "annealing": Annealing,
+    "kicked": Kicked,
+    "genetic": Genetic,
+    "diploid": Diploid,
+    "haploid": Haploid,
+    "cma": CMA,
+}
+
+__all__ = [
+    "CMA",
+    "SEARCHES",
+    "Annealing",
+    "Champion",
+    "Diploid",
+    "Fit",
+    "Genetic",
+    "Greedy",
+    "Haploid",
+    "History",
+    "Kicked",
+    "Search",
+    "evolve",
+]

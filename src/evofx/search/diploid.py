@@ -1,0 +1,143 @@
+"""The thesis's diploid genetic algorithm, and the haploid control that differs from it only in ploidy."""
+
+from dataclasses import dataclass
+from typing import ClassVar, Literal, NamedTuple
+
+import numpy as np
+
+from evofx.arrays import Floats, Singles
+from evofx.errors import require_choice, require_count, require_number
+from evofx.networks import Genome
+from evofx.networks.compiling import compiled, inlined
+from evofx.search.chromosomes import DOMINANCE, VALUE, Words, cross, expressed, mutate, rotate
+from evofx.search.coding import from_gray, from_ieee
+from evofx.search.draws import Stream, below, feasible_gene, stream_from, uniform
+from evofx.search.protocol import MAX_POPULATION, require_room
+from evofx.search.ranking import Ranking, asked_slot, select, tournament
+
+
+class Herd(NamedTuple):
+    genome: Genome
+    gray: bool
+    span: float
+    mutation: float
+    dominance: float
+    inversion: float
+    entrants: int
+    stream: Stream
+    ranking: Ranking
+    chromosomes: Words
+    """(slots * ploidy, planes, words). An individual's first chromosome is from its fitter parent."""
+    spare: Words
+    phenotypes: Singles
+
+
+@inlined
+def _breed(herd: Herd, child: int) -> None:
+    stream, chromosomes, population = herd.stream, herd.chromosomes, len(herd.phenotypes)
+    _, ploidy, words = chromosomes.shape
+    one = tournament(stream, population, herd.entrants)
+    other = tournament(stream, population - 1, herd.entrants)
+    other += other >= one
+    fitter, less_fit = herd.ranking.slots[min(one, other)], herd.ranking.slots[max(one, other)]
+    for side in range(ploidy):
+        # A diploid crosses a parent's own two chromosomes; a haploid has to cross one parent's with the other's.
+        parent = less_fit if side else fitter
+        head, tail = (2 * parent, 2 * parent + 1) if ploidy == 2 else (fitter, less_fit)
+        if below(stream, 2):
+            head, tail = tail, head
+        gamete = ploidy * child + side
+        cross(chromosomes, head, tail, 1 + below(stream, 32 * words - 1), gamete)
+        for plane in range(ploidy):
+            mutate(chromosomes, gamete, plane, herd.dominance if plane == DOMINANCE else herd.mutation, stream)
+        if uniform(stream) < herd.inversion:
+            rotate(chromosomes, gamete, 1 + below(stream, 32 * words - 1), herd.spare)
+
+
+@compiled
+def _ask(herd: Herd, limit: int) -> Singles:
+    genome, chromosomes = herd.genome, herd.chromosomes
+    _, ploidy, words = chromosomes.shape
+    for n in range(len(herd.phenotypes)):
+        slot = asked_slot(herd.ranking, n)
+        if herd.ranking.scored[0]:
+            _breed(herd, slot)
+        first = ploidy * slot
+        for gene in range(words):
+            word = chromosomes[first, VALUE, gene]
+            if ploidy == 2:
+                word = expressed(word, chromosomes[first, DOMINANCE, gene], chromosomes[first + 1, VALUE, gene])
+            value = from_gray(word, genome, gene, herd.span) if herd.gray else from_ieee(word, genome, gene)
+            herd.phenotypes[n, gene] = feasible_gene(genome, gene, value)
+    return herd.phenotypes
+
+
+@compiled
+def _tell(herd: Herd, candidates: Singles, losses: Floats) -> int:
+    select(herd.ranking, losses)
+    return len(losses)
+
+
+@dataclass(frozen=True)
+class Haploid:
+    """A genetic algorithm on one chromosome of 32 bits a number.
+
+    `mutation` is the chance that a bit flips, and `inversion` that a chromosome is rotated. Gray coding covers `span`
+    starting scales either side of each gene's origin. Each parent is the fittest of `tournament` survivors.
+    """
+
+    population: int = 20
+    coding: Literal["gray", "ieee"] = "gray"
+    mutation: float = 0.01
+    inversion: float = 0.01
+    tournament: int = 2
+    span: float = 3.0
+
+    ploidy: ClassVar[int] = 1
+    ask = staticmethod(_ask)
+    tell = staticmethod(_tell)
+
+    def __post_init__(self) -> None:
+        require_count("population", self.population, 2, MAX_POPULATION)
+        require_choice("coding", self.coding, ["gray", "ieee"])
+        require_number("mutation", self.mutation, 0, 1)
+        require_number("inversion", self.inversion, 0, 1)
+        require_count("tournament", self.tournament, 1, 100)
+        require_number("span", self.span, 0.01, 1e6)
+
+    def begin(self, genome: Genome, rng: np.random.Generator) -> Herd:
+        require_room(self.population, genome)
+        shape = 2 * self.population * self.ploidy, self.ploidy, genome.size
+        return Herd(
+            genome=genome,
+            gray=self.coding == "gray",
+            span=float(self.span),
+            mutation=float(self.mutation),
+            dominance=0.0,
+            inversion=float(self.inversion),
+            entrants=int(self.tournament),
+            stream=stream_from(rng),
+            ranking=Ranking.of(self.population),
+            chromosomes=rng.integers(2**32, size=shape, dtype=np.uint32),
+            spare=np.zeros(genome.size, np.uint32),
+            phenotypes=np.zeros((self.population, genome.size), np.float32),
+        )
+
+    def forget(self, herd: Herd) -> None:
+        herd.ranking.forget()
+
+
+@dataclass(frozen=True)
+class Diploid(Haploid):
+    """The same on two chromosomes, of which dominance decides what shows; `dominance` is the chance that it flips."""
+
+    dominance: float = 0.002
+
+    ploidy: ClassVar[int] = 2
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_number("dominance", self.dominance, 0, 1)
+
+    def begin(self, genome: Genome, rng: np.random.Generator) -> Herd:
+        return super().begin(genome, rng)._replace(dominance=float(self.dominance))

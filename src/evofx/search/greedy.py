@@ -1,0 +1,165 @@
+"""The published greedy search, and its variant that is kicked out of each optimum.
+
+Both are sequential, but their draws do not depend on the kept network. So a batch of trials is scored at once, the
+first that would have been kept is kept, and the next batch starts from the epoch after it.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from evofx.arrays import Floats, Integers, Singles
+from evofx.errors import require_count
+from evofx.networks import Genome
+from evofx.networks.compiling import compiled, inlined
+from evofx.networks.vectors import convert, fma, load, maximum, minimum, store
+from evofx.search import glibc
+from evofx.search.draws import Stream, peek, skip, stream_from
+
+_BATCH = 128
+_TRACE_LENGTH = 2048
+_SPAN = 8  # genes drawn at once; the same on every processor, as the draws must be
+_LADDER = 2.0 ** -np.arange(1, 7)  # real genes move by these shares of their scale, epoch by epoch
+_STEP, _LOW, _HIGH, _BASE = range(4)
+_GOLDEN = np.arange(1, _SPAN + 1, dtype=np.uint32) * np.uint32(0x9E3779B9)
+
+
+class Walk(NamedTuple):
+    genome: Genome
+    period: int
+    stream: Stream
+    rand: Integers
+    """The state of glibc's generator, or empty."""
+    kept: Singles
+    kept_loss: Floats
+    epoch: Integers
+    trace: Floats
+    """Rows of epoch and loss."""
+    traced: Integers
+    rules: Singles
+    """(rung of the ladder, step | low | high | base, padded genes): a trial is base + step * u within the bounds."""
+    trials: Singles
+
+
+@inlined
+def _draw_with_rand(walk: Walk, first: int, count: int) -> None:
+    state, size = walk.rand.copy(), len(walk.kept)
+    for n in range(first, count):
+        rule = walk.rules[(walk.epoch[0] + n) % len(_LADDER)]
+        for gene in range(size):
+            value = rule[_BASE, gene] + rule[_STEP, gene] * (1 - glibc.rand(state) % 3)
+            walk.trials[n * size + gene] = min(max(value, rule[_LOW, gene]), rule[_HIGH, gene])
+
+
+@inlined
+def _draw_with_stream(walk: Walk, first: int, count: int) -> None:
+    rules, size, padded = walk.rules, len(walk.kept), walk.rules.shape[2]
+    for n in range(first, count):
+        key = peek(walk.stream, n - first)
+        counters = load(_GOLDEN, 0, _SPAN) + key
+        rule = (walk.epoch[0] + n) % len(_LADDER) * 4 * padded
+        for gene in range(0, size, _SPAN):
+            # Wellons's lowbias32 hash, salted with the other half of the trial's key.
+            z = (counters ^ counters >> 16) * 0x7FEB352D ^ key >> np.uint64(32)
+            z = (z ^ z >> 15) * 0x846CA68B
+            u = convert((z >> 8) * 3 >> 24, np.float32) - 1
+            at = rule + gene
+            value = fma(u, load(rules, at + _STEP * padded, _SPAN), load(rules, at + _BASE * padded, _SPAN))
+            value = maximum(value, load(rules, at + _LOW * padded, _SPAN))
+            store(walk.trials, n * size + gene, minimum(value, load(rules, at + _HIGH * padded, _SPAN)))
+            counters = counters + _GOLDEN[-1]
+
+
+@compiled
+def _ask(walk: Walk, limit: int) -> Singles:
+    size, count = len(walk.kept), min(limit, _BATCH)
+    first = int(walk.epoch[0] == 0)  # epoch 0 scores the kept network itself
+    for gene in range(size):
+        walk.trials[gene] = walk.kept[gene]
+        for rung in range(len(_LADDER)):
+            walk.rules[rung, _BASE, gene] = (walk.kept if walk.genome.accumulates[gene] else walk.genome.origin)[gene]
+    if len(walk.rand):
+        _draw_with_rand(walk, first, count)
+    else:
+        _draw_with_stream(walk, first, count)
+    return walk.trials[: count * size].reshape(count, size)
+
+
+@compiled
+def _tell(walk: Walk, candidates: Singles, losses: Floats) -> int:
+    start, used = walk.epoch[0], len(losses)
+    kick = -start % walk.period
+    for n in range(used):
+        if losses[n] < walk.kept_loss[0] or n == kick:
+            for gene in range(len(walk.kept)):
+                walk.kept[gene] = candidates[n, gene]
+            walk.kept_loss[0] = losses[n]
+            row = min(walk.traced[0], _TRACE_LENGTH - 1)
+            walk.trace[row, 0], walk.trace[row, 1], walk.traced[0] = start + n, losses[n], row + 1
+            used = n + 1
+            break
+    drawn = used - (start == 0)
+    skip(walk.stream, drawn)
+    if len(walk.rand):
+        for _ in range(drawn * len(walk.kept)):
+            glibc.rand(walk.rand)
+    walk.epoch[0] += used
+    return used
+
+
+@dataclass(frozen=True)
+class Greedy:
+    """From the origin, each epoch draws -1, 0 or 1 for every gene, and keeps the trial if it is strictly better.
+
+    The draw is added to a gene that accumulates, and replaces any other. With `glibc_seed`, draws come from glibc's
+    rand() and not from `evolve`'s seed; the published runs used 1.
+    """
+
+    glibc_seed: int | None = None
+
+    ask = staticmethod(_ask)
+    tell = staticmethod(_tell)
+
+    def __post_init__(self) -> None:
+        if self.glibc_seed is not None:
+            require_count("glibc_seed", self.glibc_seed, 1, 2**31 - 2)
+
+    def begin(self, genome: Genome, rng: np.random.Generator) -> Walk:
+        rules = np.zeros((len(_LADDER), 4, genome.size + -genome.size % _SPAN), np.float32)
+        real_steps = np.where(genome.accumulates, _LADDER[:, None], 1) * genome.scale
+        rules[:, _STEP, : genome.size] = np.where(genome.integer, 1, real_steps)
+        rules[:, _LOW, : genome.size], rules[:, _HIGH, : genome.size] = genome.low, genome.high
+        return Walk(
+            genome=genome,
+            period=2**62,
+            stream=stream_from(rng),
+            rand=np.zeros(0, np.int64) if self.glibc_seed is None else glibc.seeded(int(self.glibc_seed)),
+            kept=genome.origin.copy(),
+            kept_loss=np.full(1, np.inf),
+            epoch=np.zeros(1, np.int64),
+            trace=np.zeros((_TRACE_LENGTH, 2)),
+            traced=np.zeros(1, np.int64),
+            rules=rules,
+            trials=np.zeros(_BATCH * genome.size + _SPAN, np.float32),
+        )
+
+    def forget(self, walk: Walk) -> None:
+        walk.kept_loss[0], walk.epoch[0], walk.traced[0] = np.inf, 0, 0
+
+    def trace(self, walk: Walk) -> tuple[tuple[int, float], ...]:
+        return tuple((int(epoch), loss) for epoch, loss in walk.trace[: walk.traced[0]].tolist())
+
+
+@dataclass(frozen=True)
+class Kicked(Greedy):
+    """The published "annealing": greedy, but every `period` epochs the trial is kept however bad it is."""
+
+    period: int = 5000
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_count("period", self.period, 1, 10**12)
+
+    def begin(self, genome: Genome, rng: np.random.Generator) -> Walk:
+        return super().begin(genome, rng)._replace(period=int(self.period))
