@@ -1,1 +1,53 @@
 """Evolve small neural networks to forecast exchange rates, and learn whether to believe them."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from evofx.version import __version__ as __version__
+
+if TYPE_CHECKING:
+    from evofx.api.contests import evaluate as evaluate
+    from evofx.api.contests import judge as judge
+    from evofx.api.contests import screen as screen
+    from evofx.api.contests import train as train
+    from evofx.api.forecasting import forecast as forecast
+    from evofx.api.options import Options as Options
+    from evofx.api.results import Result as Result
+    from evofx.api.series import describe as describe
+    from evofx.data import load as load
+    from evofx.data import update_ecb as update_ecb
+    from evofx.errors import InputError as InputError
+    from evofx.models import Fitted as Fitted
+    from evofx.models import Forecaster as Forecaster
+    from evofx.models import History as History
+    from evofx.models import Window as Window
+    from evofx.search import evolve as evolve
+    from evofx.studies import reproduce as reproduce
+
+# Each name is imported on first use, so that the command starts at once.
+_EXPORTS = {
+    "api.contests": ("evaluate", "judge", "screen", "train"),
+    "api.forecasting": ("forecast",),
+    "api.options": ("Options",),
+    "api.results": ("Result",),
+    "api.series": ("describe",),
+    "data": ("load", "update_ecb"),
+    "errors": ("InputError",),
+    "models": ("Fitted", "Forecaster", "History", "Window"),
+    "search": ("evolve",),
+    "studies": ("reproduce",),
+}
+_HOMES = {name: home for home, names in _EXPORTS.items() for name in names}
+
+
+def __dir__() -> list[str]:
+    return sorted(_HOMES)
+
+
+if not TYPE_CHECKING:
+    __all__ = __dir__()
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'evofx' has no attribute {name!r}")
+        return getattr(import_module(f"evofx.{_HOMES[name]}"), name)

@@ -1,12 +1,12 @@
 """Exponential smoothing, the recursion behind volatility, MACD, GARCH and the ensemble's memory."""
 
 import numpy as np
-from numba import njit
 
 from evofx.arrays import Floats
+from evofx.networks.compiling import compiled
 
 
-@njit(cache=True, nogil=True)  # type: ignore[untyped-decorator]
+@compiled
 def _accumulate(values: Floats, decay: float, total: float) -> Floats:
     totals = np.empty_like(values)
     for row in range(len(values)):
@@ -17,8 +17,7 @@ def _accumulate(values: Floats, decay: float, total: float) -> Floats:
 
 def decayed_sum(values: Floats, decay: float, start: float = 0.0) -> Floats:
     """total[t] = decay * total[t - 1] + values[t], from total[-1] = start."""
-    totals: Floats = _accumulate(np.array(values, dtype=float), float(decay), float(start))
-    return totals
+    return _accumulate(np.array(values, dtype=float), float(decay), float(start))
 
 
 def running_mean(values: Floats, decay: float) -> Floats:

@@ -1,0 +1,96 @@
+"""The next forecast, from a fresh training or a saved model."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Unpack
+
+from rich.console import RenderableType
+
+from evofx.api.options import Options, Request, listed
+from evofx.data import Series, SeriesLike, align, load
+from evofx.errors import InputError
+from evofx.evaluation.live import carry_forward, staleness
+from evofx.evaluation.ranges import DEFAULT_LEVEL, require_measurable, require_range
+from evofx.evaluation.record import Source, load_record
+from evofx.evaluation.results import Outlook, Verdict
+from evofx.evaluation.run import Run, run_course, set_course
+from evofx.evaluation.settings import option
+from evofx.report import contest_text
+from evofx.report.exports import write_json
+from evofx.report.terminal import Printable
+
+_FREE_OPTIONS = ("inputs", "rates", "name", "when", "kind", "end", "jobs", "progress")
+
+
+@dataclass(frozen=True, repr=False)
+class ForecastResult(Printable, Outlook):
+    """What `forecast` returns."""
+
+    def save(self, folder: str | os.PathLike[str]) -> None:
+        """Write result.json."""
+        write_json(self.to_dict(), Path(folder) / "result.json")
+
+    def __rich__(self) -> RenderableType:
+        return contest_text.outlook(self)
+
+
+def forecast(
+    series: SeriesLike,
+    *,
+    horizon: int = 1,
+    level: float = DEFAULT_LEVEL,
+    using: str | os.PathLike[str] | None = None,
+    **options: Unpack[Options],
+) -> ForecastResult:
+    """The rate `horizon` steps ahead, with a range that should hold it with probability `level`.
+
+    With `using`, a model saved by `train` is applied to the prices, and nothing is trained.
+    """
+    require_range(horizon, level)
+    if using is None:
+        run, verdict, notices = _fresh_run(series, options, horizon)
+    else:
+        run, verdict = saved_run(using, series, options)
+        notices = (*run.panel.notices, *staleness(run))
+    return ForecastResult(run.panel.name, run.settings.target, run.forecast(horizon, level), verdict, notices)
+
+
+def saved_run(model: str | os.PathLike[str], series: SeriesLike, options: Options) -> tuple[Run, Verdict]:
+    """The model's run, carried forward over the series, and its verdict. Inputs not given are read where they were."""
+    record = load_record(Path(model))
+    if record.verdict is None:
+        raise InputError(f"{model} is an unfinished training. Finish it with `evofx train --resume`.")
+    for key, value in options.items():
+        if value is not None and key not in _FREE_OPTIONS and value != getattr(record.settings, key, None):
+            flag = "--model" if key == "models" else option(key)
+            raise InputError(f"{flag} is fixed by the saved model. Leave it out, or train a new model with it.")
+    target = load(series, name=options.get("name"), when=options.get("when") or record.series.when)
+    inputs = _as_before(options.get("inputs"), record.inputs, "--with")
+    rates = _as_before(options.get("rates"), record.rates, "--rates")
+    pair, settings = (rates[0], rates[1]) if rates else None, record.settings
+    fresh = align(target, inputs, rates=pair, start=settings.start, end=options.get("end"), every=settings.every)
+    return carry_forward(record, fresh), record.verdict
+
+
+def _fresh_run(series: SeriesLike, options: Options, horizon: int) -> tuple[Run, Verdict, tuple[str, ...]]:
+    from evofx.evaluation.assessment import assess_run  # a saved model needs none of its statistics libraries
+
+    request = Request.of(options)
+    lineup, panel = request.lineup(), request.panel(request.load(series))
+    course = set_course(panel, lineup, request.settings)
+    require_measurable(horizon, len(course.table))
+    with request.workers() as workers:
+        run = run_course(panel, request.settings, course, workers)
+        assessment = assess_run(run, lineup, workers)
+    return run, assessment.verdict, assessment.notices
+
+
+def _as_before(given: Sequence[SeriesLike] | None, saved: tuple[Source, ...], flag: str) -> list[Series]:
+    """The series that the model needs, timed and entered as in training unless they say otherwise."""
+    sources = [source.spec for source in saved if source.spec] if given is None else listed(given)
+    if len(sources) != len(saved):
+        names = ", ".join(source.name for source in saved) or "nothing"
+        raise InputError(f"The model was trained with {flag} {names}. Give just the same series, in that order.")
+    return [load(source, when=was.when, kind=was.kind) for source, was in zip(sources, saved, strict=True)]

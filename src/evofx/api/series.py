@@ -1,0 +1,45 @@
+"""How a series was read."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from rich.console import RenderableType
+
+from evofx.data import Series, SeriesLike, load
+from evofx.report.terminal import Printable, figures, heading, paragraph, price, stack
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Description(Printable):
+    series: Series
+
+    @property
+    def notices(self) -> tuple[str, ...]:
+        return self.series.notices
+
+    def to_dict(self) -> dict[str, Any]:
+        series = self.series
+        return {
+            "series": series.name,
+            "observations": len(series.values),
+            "first": {"time": series.label(series.times[0]), "value": float(series.values[0])},
+            "last": {"time": series.label(series.times[-1]), "value": float(series.values[-1])},
+            "description": series.description,
+            "notices": list(series.notices),
+        }
+
+    def __rich__(self) -> RenderableType:
+        shown = self.to_dict()
+        ends = [(end, shown[end]["time"], price(shown[end]["value"])) for end in ("first", "last")]
+        return stack(
+            heading(f"{shown['series']}: {shown['observations']:,} observations"),
+            figures(("", "time", "value"), ends),
+            paragraph(shown["description"]),
+        )
+
+
+def describe(
+    series: SeriesLike, *, name: str | None = None, when: str | None = None, kind: str | None = None
+) -> Description:
+    """Load a series, and say what was found: the column, the step, when each value is known, and any faults."""
+    return Description(load(series, name=name, when=when, kind=kind))

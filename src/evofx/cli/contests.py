@@ -1,0 +1,91 @@
+"""The commands that train, compare, judge and forecast."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+import evofx
+from evofx.cli.console import require_writable, say, show, working
+from evofx.cli.options import SHARED, JsonFlag, OutFolder, SeriesArgument, taking
+from evofx.errors import InputError
+
+
+@taking(*SHARED)
+def evaluate(series: SeriesArgument, out: OutFolder = None, as_json: JsonFlag = False, **options: Any) -> None:
+    """Walk forward, compare the models, judge them and forecast."""
+    _prepare(out, series, *options["inputs"] or ())
+    with working() as progress:
+        result = evofx.evaluate(series, **options, progress=progress)
+    show(result, as_json=as_json, out=out)
+    if out is None and not as_json:
+        say("Add --out DIR for the report with charts (report.html), and every forecast and trade.")
+
+
+@taking(*SHARED)
+def forecast(
+    series: SeriesArgument,
+    horizon: Annotated[int, Option(metavar="N", help="Steps ahead.")] = 1,
+    level: Annotated[float, Option(metavar="X", help="Probability that the range holds the rate.")] = 0.9,
+    using: Annotated[Path | None, Option(metavar="MODEL", help="A saved model to use, instead of training.")] = None,
+    out: OutFolder = None,
+    as_json: JsonFlag = False,
+    **options: Any,
+) -> None:
+    """The next rate and its range, with the verdict beside it."""
+    _prepare(out)
+    with working() as progress:
+        result = evofx.forecast(series, horizon=horizon, level=level, using=using, **options, progress=progress)
+    show(result, as_json=as_json, out=out)
+
+
+@taking(*SHARED)
+def train(
+    series: SeriesArgument,
+    save: Annotated[Path, Option(metavar="MODEL", help="The model file to write.", show_default=False)],
+    resume: Annotated[bool, Option("--resume", help="Go on from where a stopped run got to.")] = False,
+    out: OutFolder = None,
+    as_json: JsonFlag = False,
+    **options: Any,
+) -> None:
+    """Evaluate, then save the final fit with its record."""
+    _prepare(out, series, *options["inputs"] or ())
+    with working() as progress:
+        result = evofx.train(series, save, resume=resume, **options, progress=progress)
+    show(result, as_json=as_json, out=out)
+    say(f"Saved the model as {save}. Use it with `evofx forecast SERIES --using MODEL`.")
+
+
+@taking("target", "start", "end", "every", "cost_bp", "cost_pips", "threshold_bp", "rates")
+def judge(
+    series: SeriesArgument,
+    forecasts: Annotated[Path, Argument(help="A column headed origin or time, and one for each model.")],
+    units: Annotated[str | None, Option("--as", metavar="UNITS", help="prices or returns, if unclear.")] = None,
+    out: OutFolder = None,
+    as_json: JsonFlag = False,
+    **options: Any,
+) -> None:
+    """The same verdict on forecasts made elsewhere."""
+    _prepare(out, series, forecasts)
+    show(evofx.judge(series, forecasts, units=units, **options), as_json=as_json, out=out)
+
+
+@taking(*(name for name in SHARED if name != "reruns"))
+def screen(
+    series: Annotated[list[str] | None, Argument(help="Default: every live ECB currency.", show_default=False)] = None,
+    out: OutFolder = None,
+    as_json: JsonFlag = False,
+    **options: Any,
+) -> None:
+    """Many series, and one verdict corrected across them all."""
+    _prepare(out)
+    with working() as progress:
+        result = evofx.screen(series, **options, progress=progress)
+    show(result, as_json=as_json, out=out)
+
+
+def _prepare(out: Path | None, *sources: str | Path) -> None:
+    require_writable(out)
+    for written in (out / "forecasts.csv", out / "backtest.csv") if out else ():
+        if any(written.resolve() == Path(source).resolve() for source in sources):
+            raise InputError(f"--out would overwrite {written}, which this command reads. Choose another folder.")

@@ -1,0 +1,49 @@
+"""Things that pass for skill, and how to name them."""
+
+import numpy as np
+
+from evofx.arrays import Floats
+from evofx.models import Window
+from evofx.stats.direction import hit_rate
+from evofx.stats.losses import r_squared, ratio
+from evofx.stats.significance import mean_test
+
+_AVERAGED, _BOUNCE = 0.15, -0.05  # lag-1 autocorrelations; averaging a random walk gives +0.25
+
+
+def autocorrelation_artefact(name: str, returns: Floats) -> str | None:
+    centred = returns - returns.mean()
+    products = centred[1:] * centred[:-1]
+    correlation = ratio(products.sum(), centred @ centred)
+    if abs(mean_test(products).statistic) < 3:
+        return None
+    opening = f"{name}'s returns have a lag-1 autocorrelation of {correlation:+.2f}, which suggests"
+    if correlation > _AVERAGED:
+        return f"{opening} averaged prices: that pattern cannot be traded, so use each period's last price."
+    if correlation < _BOUNCE:
+        return f"{opening} bid-ask bounce, rounding or bad prints: that pattern cannot be traded."
+    return None
+
+
+def likely_leak(rows: Window, series: str, *, made_elsewhere: bool) -> str:
+    """The likeliest way for the future to have got in."""
+    outside = [
+        (abs(mean_test((values - values.mean()) * rows.next_returns).statistic), feature.source)
+        for feature, values in zip(rows.features, rows.inputs.T, strict=True)
+        if feature.source != series and feature.form != "calendar"
+    ]
+    if outside and max(outside)[0] > 3:
+        return f"that {max(outside)[1]} was really known as early as its @WHEN says"
+    if made_elsewhere:
+        return "that no forecast used later prices, and that `origin` and `time` are not swapped"
+    return "that the prices are neither averaged nor smoothed, and could really be dealt at"
+
+
+def moving_average_illusion(rows: Window) -> str:
+    signs, explained = hit_rate(rows.outcomes, rows.known).rate, r_squared(rows.outcomes, rows.known)
+    if np.isnan(signs):
+        return ""
+    return (
+        f"Four of the five steps in the mean are already known, so no model is needed to get {signs:.0%} of its signs "
+        f"right (R² {explained:.2f}); only the fifth is judged."
+    )

@@ -1,0 +1,107 @@
+"""Runs tasks in order on threads, any `Executor` or a Dask cluster."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, TypeVar
+
+from threadpoolctl import threadpool_limits
+
+from evofx.errors import InputError, require_count
+
+Shared, Task, Outcome = TypeVar("Shared"), TypeVar("Task"), TypeVar("Outcome")
+Watcher = Callable[[str, int, int], None]
+"""Told the stage, the tasks done and the tasks in all."""
+
+MOST_JOBS = 1024
+_CONNECT_SECONDS = 5
+_QUEUED_PER_WORKER = 8
+
+
+def _same(value: Shared) -> Shared:
+    return value
+
+
+def unwatched(stage: str, done: int, total: int) -> None:
+    """The watcher that shows nothing."""
+
+
+@dataclass(frozen=True)
+class Workers:
+    """With no `submit`, tasks run on the calling thread. `share` places the data that all tasks use."""
+
+    submit: Callable[..., Any] | None = None
+    share: Callable[[Any], Any] = _same
+    count: int = 1
+    watch: Watcher = unwatched
+
+    def map(self, function: Callable[[Shared, Task], Outcome], shared: Any, tasks: Iterable[Task]) -> Iterator[Outcome]:
+        """`shared` comes from `share`. Only a few tasks are queued at a time, so memory stays flat."""
+        if self.submit is None:
+            yield from (function(shared, task) for task in tasks)
+            return
+        queued: deque[Any] = deque()
+        try:
+            for task in tasks:
+                queued.append(self.submit(function, shared, task))
+                if len(queued) >= _QUEUED_PER_WORKER * self.count:
+                    yield queued.popleft().result()
+            while queued:
+                yield queued.popleft().result()
+        finally:
+            for future in queued:
+                future.cancel()
+
+
+@contextmanager
+def open_workers(
+    jobs: int | None = None, scheduler: str | None = None, executor: Any = None, watch: Watcher = unwatched
+) -> Iterator[Workers]:
+    """`executor` is an `Executor` or a Dask client, and stays open afterwards."""
+    if jobs is not None:
+        require_count("--jobs", jobs, 1, MOST_JOBS)
+    if scheduler is not None and executor is not None:
+        raise InputError("Give either a scheduler's address or an executor, not both.")
+    count = jobs or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
+    with ExitStack() as stack:
+        stack.enter_context(threadpool_limits(1))  # the tasks are the parallelism
+        if scheduler is not None:
+            executor = stack.enter_context(_connect(scheduler))
+        elif executor is None and count > 1:
+            executor = ThreadPoolExecutor(count)
+            stack.callback(executor.shutdown, wait=False)  # so that Ctrl-C does not wait for a long task
+        if executor is None:
+            yield Workers(watch=watch)
+        elif isinstance(executor, Executor):
+            yield Workers(executor.submit, count=count, watch=watch)
+        elif hasattr(executor, "scheduler_info"):
+            yield _on_cluster(executor, watch)
+        else:
+            raise InputError(f"executor must be a concurrent.futures.Executor or a Dask client, not {executor!r}.")
+
+
+def _connect(address: str) -> Any:
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise InputError('--scheduler needs Dask. Install evofx with its extra: pip install ".[dask]".') from error
+    try:
+        return Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
+    except (OSError, ValueError, TypeError) as error:
+        raise InputError(
+            f"No Dask scheduler answered at {address}. Start one with `dask scheduler`, or leave out --scheduler."
+        ) from error
+
+
+def _on_cluster(client: Any, watch: Watcher) -> Workers:
+    try:
+        client.wait_for_workers(1, timeout=_CONNECT_SECONDS)
+    except TimeoutError as error:
+        raise InputError("The Dask cluster has no workers. Start some with `dask worker ADDRESS`.") from error
+    submit = partial(client.submit, pure=False)
+    # Data goes up once as a task, not by scatter, so that the scheduler can restore it when a worker dies.
+    return Workers(submit, partial(submit, _same), sum(client.nthreads().values()), watch)

@@ -1,0 +1,88 @@
+"""Trained networks as a forecaster: a weighted sum of members, each on a few inputs. A champion is a sum of one."""
+
+from dataclasses import dataclass
+from typing import Annotated, Self
+
+import numpy as np
+
+from evofx.arrays import Flags, Floats
+from evofx.data.features import Feature
+from evofx.models.protocol import History
+from evofx.models.recipes import RECIPES, kind_of
+from evofx.models.scaler import Scaler
+from evofx.models.storable import Codec, StoredArray
+from evofx.models.units import Units
+from evofx.networks import Network
+from evofx.search import Fit
+
+StoredNetwork = Annotated[
+    Network,
+    Codec(
+        dump=lambda network: {"kind": kind_of(network), "hidden": network.hidden},
+        load=lambda stored: RECIPES[stored["kind"]].build(stored["hidden"]),
+    ),
+]
+
+
+@dataclass(frozen=True, eq=False)
+class Progress:
+    """How a search went: after so many evaluations, the least loss, the population's diversity and the champion."""
+
+    evaluations: StoredArray
+    loss: StoredArray
+    diversity: StoredArray
+    genes: StoredArray
+
+
+@dataclass(frozen=True, eq=False)
+class Member:
+    """One evolved network. It adds `weight * (output - offset)` to the signal."""
+
+    network: StoredNetwork
+    genes: StoredArray
+    columns: tuple[int, ...]
+    progress: Progress
+    weight: float = 1.0
+    offset: float = 0.0
+
+    @classmethod
+    def champion_of(cls, fit: Fit, columns: tuple[int, ...]) -> Self:
+        history = fit.history
+        progress = Progress(history.evaluations, history.loss, history.diversity, history.genes)
+        return cls(fit.network, fit.genes, columns, progress)
+
+    def output(self, x: Floats, resets: Flags) -> Floats:
+        """`x` holds every standardised input, not only this member's."""
+        return self.network.predict(self.genes, x[:, self.columns], resets)
+
+    def contribution(self, x: Floats, resets: Flags) -> Floats:
+        return self.weight * (self.output(x, resets) - self.offset)
+
+
+@dataclass(frozen=True, eq=False)
+class Evolved:
+    """The signal is `drift` plus every member's contribution; `units` turns it into a forecast.
+
+    `population` is the search's state, kept only where the next window inherits it.
+    """
+
+    features: tuple[Feature, ...]
+    scaler: Scaler
+    units: Units
+    members: tuple[Member, ...]
+    drift: float = 0.0
+    population: dict[str, StoredArray] | None = None
+
+    def signal(self, history: History) -> Floats:
+        x, signal = self.scaler.apply(history.inputs), np.full(len(history), self.drift)
+        for member in self.members:
+            signal += member.contribution(x, history.resets)
+        return signal
+
+    def predict(self, history: History) -> Floats:
+        return self.units.forecast(self.signal(history), history)
+
+    @property
+    def leader(self) -> Member | None:
+        """The member with the most weight."""
+        return max(self.members, key=lambda member: member.weight, default=None)

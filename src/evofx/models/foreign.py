@@ -1,0 +1,111 @@
+"""Lets users' own models into the contest, and keeps them from seeing the future."""
+
+from copy import deepcopy
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from evofx.arrays import Floats
+from evofx.errors import InputError
+from evofx.models.protocol import Fitted, Forecaster, History, Window
+from evofx.models.scaler import Scaler
+from evofx.models.units import Units
+from evofx.stats.losses import LEAST_VARIANCE
+
+
+@dataclass(frozen=True)
+class RegressorFit:
+    regressor: Any
+    scaler: Scaler
+    units: Units
+
+    def predict(self, history: History) -> Floats:
+        signal = np.ravel(self.regressor.predict(self.scaler.apply(history.inputs)))
+        if history.target == "volatility":
+            signal = np.log(np.maximum(signal, LEAST_VARIANCE))
+        return self.units.forecast(signal, history)
+
+
+@dataclass(frozen=True)
+class Regressor:
+    """A scikit-learn regressor, given the standardised inputs and outcomes that the networks get."""
+
+    regressor: Any
+    plain: bool = False
+
+    def fit(self, window: Window, rng: np.random.Generator) -> RegressorFit:
+        from sklearn.base import clone  # type: ignore[import-untyped]
+
+        regressor, scaler = clone(self.regressor), Scaler.fit(window)
+        units = Units.fixed_by(window) if self.plain else Units()
+        unseeded = [key for key, value in regressor.get_params().items() if "random_state" in key and value is None]
+        regressor.set_params(**{key: int(rng.integers(2**31)) for key in unseeded})
+        regressor.fit(scaler.apply(window.inputs), units.outcomes(window))
+        return RegressorFit(regressor, scaler, units)
+
+
+@dataclass(frozen=True)
+class Guarded:
+    """A user's model. Each window gets its own copy, so one that stores its fit on itself is safe on threads."""
+
+    name: str
+    forecaster: Forecaster
+
+    def fit(self, window: Window, rng: np.random.Generator) -> Fitted:
+        fitted = deepcopy(self.forecaster).fit(window, rng)
+        if not hasattr(fitted, "predict"):
+            raise InputError(f"{self.name}.fit must return an object with a predict(history) method.")
+        return fitted
+
+    def forecast(self, fitted: Fitted, history: History, first: int) -> tuple[Floats, bool]:
+        """Forecasts for every row, and whether those from `first` on had to be made singly to stop a look-ahead."""
+        forecasts = self._predict(fitted, history)
+        cuts = np.unique(np.linspace(first, len(history) - 1, 4, endpoint=False).astype(int)) + 1
+        tolerance = 1e-5 * np.abs(forecasts).max()  # single precision, summed in another order
+        for cut in cuts[cuts < len(history)]:
+            moved = np.abs(self._predict(fitted, _altered_from(history, cut)) - forecasts)[:cut]
+            if moved.max() > tolerance:
+                forecasts[first:] = [
+                    self._predict(fitted, history[: row + 1])[-1] for row in range(first, len(history))
+                ]
+                return forecasts, True
+        return forecasts, False
+
+    def _predict(self, fitted: Fitted, history: History) -> Floats:
+        forecasts = np.array(deepcopy(fitted).predict(history[:]), dtype=float)
+        if forecasts.shape != (len(history),):
+            raise InputError(
+                f"{self.name} returned forecasts of shape {forecasts.shape} for {len(history)} rows. "
+                "predict must return one forecast for each row of its history."
+            )
+        if not np.isfinite(forecasts).all():
+            raise InputError(f"{self.name} returned NaN or infinity. Return history.expecting(0) where it has no view.")
+        return forecasts
+
+
+def _altered_from(history: History, cut: int) -> History:
+    """The same rows up to `cut`, and another future: every later figure changes in sign or size."""
+    later = np.arange(len(history)) >= cut
+    flip, stretch = np.where(later, -1.5, 1.0), np.where(later, 1.5, 1.0)
+    last = history.prices[cut - 1]
+    return replace(
+        history,
+        inputs=history.inputs * flip[:, None],
+        prices=np.where(later, last * (history.prices / last) ** flip, history.prices),
+        returns=history.returns * flip,
+        scale=history.scale * stretch,
+        known=history.known * flip,
+        rate_gap=history.rate_gap * flip,
+    )
+
+
+def admit(model: object, *, plain: bool) -> Guarded:
+    """Wrap a `Forecaster` or a scikit-learn regressor."""
+    name = str(getattr(model, "name", type(model).__name__))
+    if isinstance(model, type) or not isinstance(model, Forecaster):
+        raise InputError(
+            f"{model!r} is not a model. Give a model's name, a scikit-learn regressor, "
+            "or an object (not its class) with a fit(window, rng) method."
+        )
+    return Guarded(name, Regressor(model, plain) if hasattr(model, "get_params") else model)

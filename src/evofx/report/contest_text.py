@@ -1,0 +1,107 @@
+"""Contests, forecasts and screenings as terminal text that fits 80 columns."""
+
+from typing import TYPE_CHECKING
+
+from rich.console import Group, RenderableType
+
+from evofx.evaluation.results import Forecast, Outlook, Reruns, Verdict
+from evofx.report.terminal import figures, heading, number, p_value, paragraph, price, stack
+
+if TYPE_CHECKING:
+    from evofx.evaluation.assessment import Assessment
+    from evofx.evaluation.screening import Screening
+
+TARGET_WORDS = {"return": "next return", "mean5": "next 5-step mean return", "volatility": "next squared return"}
+
+
+def assessment(found: "Assessment") -> RenderableType:
+    return stack(
+        heading(title(found)),
+        figures(*score_table(found), bold=found.verdict.best),
+        _reruns(found.reruns) if found.reruns else None,
+        _verdict(found.verdict),
+        _forecast(found.forecast) if found.forecast else None,
+    )
+
+
+def outlook(ahead: Outlook) -> RenderableType:
+    return stack(heading(ahead.series), _forecast(ahead.forecast), _verdict(ahead.verdict))
+
+
+def screening(found: "Screening") -> RenderableType:
+    rows, failures = [], []
+    for row in found.table.to_dict("records"):
+        if isinstance(row["error"], str):
+            failures.append(paragraph(f"Not screened: {row['series']}. {row['error']}"))
+            continue
+        flags = ", ".join(flag for flag in ("skill", "tradable", "drift", "pegged") if row[flag])
+        best = row["best"] if isinstance(row["best"], str) else "-"
+        tests = (number(row["rmse_ratio"], ".4f"), p_value(row["p_value"]), p_value(row["p_adjusted"]))
+        rows.append((row["series"], f"{row['test_steps']:,}", best, *tests, flags))
+    table = figures(("series", "steps", "best", "RMSE ratio", "p alone", "p of all", ""), rows)
+    return stack(table, Group(*failures) if failures else None, _verdict(found.verdict))
+
+
+def title(found: "Assessment") -> str:
+    first, last = (found.panel.label(found.forecasts.time.iloc[end]) for end in (0, -1))
+    return f"{found.series}, {TARGET_WORDS[found.target]}: {found.test_steps:,} forecasts, {first} to {last}"
+
+
+def score_table(found: "Assessment") -> tuple[list[str], list[list[str]]]:
+    """Headers and rows, with buy-and-hold last."""
+    tests = {"p": ("p_value", ""), "corrected": ("p_adjusted", "")}
+    if found.target == "volatility":
+        columns = {"QLIKE": ("qlike", ".4f"), "RMSE ratio": ("rmse_ratio", ".4f")} | tests
+    else:
+        columns = {"RMSE ratio": ("rmse_ratio", ".4f"), "signs right": ("hit_rate", ".1%")} | tests
+        columns |= {"Sharpe": ("sharpe", "+.2f"), "return": ("total_return", "+,.0%")}
+    records = found.scores.to_dict("index") | ({"buy-and-hold": vars(found.holding)} if found.holding else {})
+    rows = [
+        [
+            str(name),
+            *(
+                "" if key not in row else number(row[key], form) if form else p_value(row[key])
+                for key, form in columns.values()
+            ),
+        ]
+        for name, row in records.items()
+    ]
+    return ["model", *columns], rows
+
+
+def forecast_sentences(ahead: Forecast) -> str:
+    sentences = [
+        f"{price(ahead.rate)}, from {price(ahead.last)} on {ahead.origin}.",
+        f"The {ahead.level * 100:g}% range is {price(ahead.low)} to {price(ahead.high)}"
+        + ("." if ahead.coverage is None else f"; such ranges held {ahead.coverage:.1%} of the time."),
+    ]
+    if ahead.volatility is not None:
+        sentences.append(f"The next return's deviation is forecast at {ahead.volatility:.3%}.")
+    if ahead.p_up is not None and ahead.low < ahead.high:
+        sentences.append(f"The chance of a rise is {ahead.p_up:.0%}.")
+    return " ".join(sentences)
+
+
+def rerun_sentences(reruns: Reruns) -> str:
+    as_good = round(reruns.p_value * (reruns.count + 1)) - 1
+    text = f"{as_good} of {reruns.count} did as well as the real history (p = {reruns.p_value:.3f})."
+    fits = {name: fit for name, fit in reruns.train_fit.items() if fit > 0}
+    if fits:
+        name = max(fits, key=fits.__getitem__)
+        text += (
+            f" The best training fit, {name}'s, explained {fits[name]:.2%} of the variance, "
+            f"and {reruns.noise_train_fit[name]:.2%} in pure noise."
+        )
+    return text
+
+
+def _verdict(verdict: Verdict) -> RenderableType:
+    return Group(heading("Verdict"), paragraph(verdict.text))
+
+
+def _forecast(ahead: Forecast) -> RenderableType:
+    return Group(heading(f"Forecast for {ahead.time}"), paragraph(forecast_sentences(ahead)))
+
+
+def _reruns(reruns: Reruns) -> RenderableType:
+    return Group(heading("Reruns on noise"), paragraph(rerun_sentences(reruns)))

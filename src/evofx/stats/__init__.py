@@ -1,0 +1,1 @@
+"""Scores, tests and backtest arithmetic on plain arrays. An undefined figure is NaN."""

@@ -1,0 +1,100 @@
+"""What a series of positions would have earned. Every step's figure is a log return on one unit of capital."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from evofx.arrays import Floats
+from evofx.stats.losses import ratio
+
+DAY_COUNT = 360  # money-market interest is ACT/360
+
+
+@dataclass(frozen=True)
+class Ledger:
+    """One row a step: the position taken at its start, and what came of it."""
+
+    position: Floats
+    traded: Floats
+    spot: Floats
+    costs: Floats
+    carry: Floats
+
+    @property
+    def net(self) -> Floats:
+        return self.spot + self.carry - self.costs
+
+    @property
+    def equity(self) -> Floats:
+        return growth(np.cumsum(self.net)) + 1
+
+
+@dataclass(frozen=True)
+class Performance:
+    """After costs. `turnover` is units traded a year; `break_even_bp` is the cost at which the profit vanishes."""
+
+    total_return: float
+    annual_return: float
+    sharpe: float
+    sharpe_low: float
+    sharpe_high: float
+    max_drawdown: float
+    turnover: float
+    break_even_bp: float
+
+
+def positions(forecast: Floats, threshold: float = 0.0) -> Floats:
+    """Long or short one unit by the forecast's sign, and flat below the threshold."""
+    return np.where(np.abs(forecast) >= threshold, np.sign(forecast), 0.0)
+
+
+def carry(base_percent: Floats, quote_percent: Floats, days: Floats) -> Floats:
+    """The interest that a long position earns over each step; none where a rate is unknown."""
+    return np.nan_to_num((base_percent - quote_percent) / 100 * days / DAY_COUNT)
+
+
+def trade(position: Floats, returns: Floats, cost: Floats | float, long_carry: Floats | float = 0.0) -> Ledger:
+    """Start flat, and pay `cost` on every unit of change."""
+    traded = np.abs(np.diff(position, prepend=0.0))
+    return Ledger(position, traded, position * returns, traded * cost, position * long_carry)
+
+
+def growth(log_return: Floats) -> Floats:
+    """As a fraction. Capped short of overflow, which a leaking forecast reaches on a long history."""
+    return np.expm1(np.minimum(log_return, 700))
+
+
+def drawdown(net: Floats) -> Floats:
+    """The share lost since the last peak, where the starting capital counts as a peak."""
+    wealth = np.cumsum(net)
+    return -growth(wealth - np.maximum.accumulate(np.maximum(wealth, 0)))
+
+
+def sharpe_per_step(net: Floats) -> tuple[float, float]:
+    """The ratio and its standard error, allowing for skew and fat tails (Mertens)."""
+    if np.ptp(net) == 0:
+        return np.nan, np.nan
+    sharpe = float(net.mean() / net.std(ddof=1))
+    standard = (net - net.mean()) / net.std()
+    squares = standard * standard
+    variance = 1 - np.mean(squares * standard) * sharpe + (np.mean(squares * squares) - 1) / 4 * sharpe**2
+    return sharpe, float(np.sqrt(max(variance, 0) / (len(net) - 1)))
+
+
+def performance(ledger: Ledger, steps_per_year: float) -> Performance:
+    net = ledger.net
+    years = len(net) / steps_per_year
+    sharpe, error = np.multiply(sharpe_per_step(net), np.sqrt(steps_per_year))
+    margin = special.ndtri(0.975) * error
+    total, annual = growth(net.sum() / np.array([1, years]))
+    return Performance(
+        total_return=total,
+        annual_return=annual,
+        sharpe=sharpe,
+        sharpe_low=sharpe - margin,
+        sharpe_high=sharpe + margin,
+        max_drawdown=drawdown(net).max(),
+        turnover=ledger.traded.sum() / years,
+        break_even_bp=1e4 * ratio(max((ledger.spot + ledger.carry).sum(), 0), ledger.traded.sum()),
+    )

@@ -1,0 +1,48 @@
+"""Whether forecasts get the sign right. An unchanged price or a forecast of zero is neither hit nor miss."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import stats
+
+from evofx.arrays import Floats
+from evofx.stats.significance import UNDEFINED, Test
+
+
+@dataclass(frozen=True)
+class HitRate:
+    """The share of right signs, with its 95% Clopper-Pearson interval."""
+
+    rate: float
+    low: float
+    high: float
+    calls: int
+
+
+def hit_rate(actual: Floats, forecast: Floats) -> HitRate:
+    rose, called_up = _calls(actual, forecast)
+    if not len(rose):
+        return HitRate(np.nan, np.nan, np.nan, 0)
+    test = stats.binomtest(int(np.sum(rose == called_up)), len(rose))
+    interval = test.proportion_ci()
+    return HitRate(float(test.statistic), float(interval.low), float(interval.high), len(rose))
+
+
+def pesaran_timmermann(actual: Floats, forecast: Floats) -> Test:
+    """The 1992 test that signs agree more often than their frequencies explain; undefined if either never varies."""
+    rose, called_up = _calls(actual, forecast)
+    if (count := len(rose)) < 2:
+        return UNDEFINED
+    up, calls_up = rose.mean(), called_up.mean()
+    by_chance = up * calls_up + (1 - up) * (1 - calls_up)
+    # The paper's difference of two variances, multiplied out.
+    variance = 4 * up * (1 - up) * calls_up * (1 - calls_up) * (count - 1) / count**2
+    if variance == 0:
+        return UNDEFINED
+    statistic = float((np.mean(rose == called_up) - by_chance) / np.sqrt(variance))
+    return Test(statistic, float(stats.norm.sf(statistic)))
+
+
+def _calls(actual: Floats, forecast: Floats) -> tuple[Floats, Floats]:
+    counted = (actual != 0) & (forecast != 0)
+    return (actual[counted] > 0).astype(float), (forecast[counted] > 0).astype(float)

@@ -1,0 +1,13 @@
+import os
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of publishers' files, which their licences keep out of this repository."""
+    folder = Path(os.environ.get("EVOFX_TEST_FILES", Path(__file__).parents[2] / "shared"))
+    if not (folder / "exports").is_dir():
+        pytest.skip("the publishers' files are not on this machine")
+    return folder
