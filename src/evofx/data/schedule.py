@@ -16,10 +16,10 @@ def time_after(times: pd.DatetimeIndex, step: Step, count: int, *, ecb: bool) ->
         return last
     if step.intraday:
         return _bar_after(recent, step, count)
-    weekdays = set(recent.dayofweek) | (set(range(5)) if len(recent) < 10 or step.length > DAY else set())
+    weekdays = set(recent.day_of_week) | (set(range(5)) if len(recent) < 10 or step.length > DAY else set())
 
     def first_open(day: pd.Timestamp, direction: int) -> pd.Timestamp:
-        while day.dayofweek not in weekdays or (ecb and _ecb_closed(day)):
+        while day.day_of_week not in weekdays or (ecb and _ecb_closed(day)):
             day += direction * DAY
         return day
 
@@ -41,14 +41,14 @@ def time_after(times: pd.DatetimeIndex, step: Step, count: int, *, ecb: bool) ->
 
 
 def _bar_after(recent: pd.DatetimeIndex, step: Step, count: int) -> pd.Timestamp:
-    hours = set(np.unique(24 * recent.dayofweek + recent.hour).tolist())
+    hours = set(np.unique(24 * recent.day_of_week + recent.hour).tolist())
     if recent[-1] - recent[0] < 7 * DAY:
         hours |= set(range(5 * 24))
     time = recent[-1]
     for _ in range(count):
         time += step.length
         # Hour by hour, since a change of clocks moves four-hour bars off their old grid.
-        while 24 * time.dayofweek + time.hour not in hours:
+        while 24 * time.day_of_week + time.hour not in hours:
             time += _HOUR - pd.Timedelta(minutes=time.minute if step.length < _HOUR else 0)
     return time
 

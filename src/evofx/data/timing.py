@@ -128,7 +128,7 @@ def _dated_early(days: pd.DatetimeIndex, step: Step) -> bool:
     """Whether the dates are the first days of weeks or months, and so name periods that are still to come."""
     if step.months:
         return bool(np.median(days.day) <= 4)
-    return step.word == "week" and bool(np.isin(days.dayofweek, (6, 0)).mean() > 0.5)
+    return step.word == "week" and bool(np.isin(days.day_of_week, (6, 0)).mean() > 0.5)
 
 
 def _after_period(days: pd.DatetimeIndex, step: Step, bars: bool) -> tuple[pd.DatetimeIndex, str]:
