@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 from evofx.errors import InputError
@@ -25,13 +26,19 @@ def cache_folder() -> Path:
     return user_cache_path("evofx")
 
 
+def attempts() -> Iterator[int]:
+    """A few tries, with a longer pause before each."""
+    for attempt in range(ATTEMPTS):
+        if attempt:
+            time.sleep(FIRST_PAUSE_SECONDS * 2 ** (attempt - 1))
+        yield attempt
+
+
 def fetch(service: str, url: str, way_out: str, query: dict[str, str] | None = None) -> bytes:
     """The body of a GET. Only failures that may pass are tried again."""
     import httpx
 
-    for attempt in range(ATTEMPTS):
-        if attempt:
-            time.sleep(FIRST_PAUSE_SECONDS * 2 ** (attempt - 1))
+    for _ in attempts():
         try:
             with httpx.stream("GET", url, params=query, timeout=SILENCE_SECONDS, follow_redirects=True) as response:
                 problem = f"it answered {response.status_code} {response.reason_phrase}"

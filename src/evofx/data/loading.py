@@ -1,47 +1,107 @@
-"""From anything that names a series to a `Series`."""
+"""From anything that names a series to a `Series`. The table reader is imported only when there is a table."""
 
 import os
+import re
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeAlias
 
-import numpy as np
 import pandas as pd
 
 from evofx.data.ecb import as_pair, read_pair
 from evofx.data.reading import Origin, Reading
 from evofx.data.series import Series, build_series
-from evofx.data.spec import Parts, split_spec
+from evofx.data.spec import Parts, is_file, parse_when, split_spec
+from evofx.errors import InputError
 
-SeriesLike: TypeAlias = "str | os.PathLike[str] | pd.Series | pd.DataFrame | Series"
-
-
-def _frame(source: "str | os.PathLike[str] | pd.Series | pd.DataFrame") -> pd.DataFrame:
-    frame = pd.DataFrame(source) if isinstance(source, pd.Series | pd.DataFrame) else pd.read_csv(source)
-    if not isinstance(frame.index, pd.DatetimeIndex):
-        frame = frame.set_index(frame.columns[0])
-        frame.index = pd.to_datetime(frame.index)
-    return frame
+SeriesLike: TypeAlias = str | os.PathLike[str] | pd.Series | pd.DataFrame | Series
+_EXTENSIONS = r"(?i)(\.(csv|tsv|txt|dat|xls[xmb]?|ods|parquet|pq|gz|bz2|xz|zip))+$"
 
 
 def load(source: SeriesLike, *, name: str | None = None, when: str | None = None, kind: str | None = None) -> Series:
-    given = Parts(name, when, kind)
+    """Read `SOURCE[#NAME][@WHEN][=KIND]`, a path, or a pandas Series or DataFrame.
+
+    The keywords supply the parts that a string leaves out. Given a loaded Series, they replace its own.
+    """
+    given = Parts(None if name is None else str(name), when, kind)
     if isinstance(source, Series):
-        return build_series(source.reading, given.over(source.given), source.source)
-    if isinstance(source, str):
-        source, written = split_spec(source)
-        given = written.over(given)
-        if pair := as_pair(source):
+        return _reloaded(source, given)
+    if isinstance(source, pd.Series | pd.DataFrame):
+        return build_series(_read_pandas(source, given), given, None)
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(
+            f"A series cannot be a {type(source).__name__}. Give a pair such as EURUSD, a file, "
+            "or a pandas Series or DataFrame with dates."
+        )
+    text, written = split_spec(os.fspath(source))
+    given = written.over(given)
+    parse_when(given.when)  # a slip in it should not wait for a download
+    if not is_file(text):
+        if service := re.fullmatch(r"(?i)(fred|yahoo):(.*)", text.strip()):
+            from evofx.data.services import read_service
+
+            which, symbol = service[1].lower(), service[2].strip().upper()
+            return build_series(read_service(which, symbol, given.name), given, f"{which}:{symbol}")
+        if isinstance(source, str) and (pair := as_pair(text)):
+            if given.name:
+                raise InputError(f"{text} is one series, so #{given.name} has nothing to pick. Leave it out.")
             return build_series(read_pair(*pair), given, "".join(pair))
-    frame = _frame(source)
-    path = None if isinstance(source, pd.Series | pd.DataFrame) else Path(source).resolve()
-    column = given.name or ("close" if "close" in frame else frame.columns[0])
-    title = (given.name or path.stem) if path else str(column)
-    rows = np.arange(len(frame)) + 2
-    reading = Reading(
-        title, pd.DatetimeIndex(frame.index), frame[column].to_numpy(float), rows, Origin(title), f"column {column}"
-    )
-    return build_series(reading, given, path and str(path))
+    path = _existing(text)
+    return build_series(_read_file(path, text, given), given, str(path.absolute()))
 
 
-def read_columns(source: "str | os.PathLike[str] | pd.DataFrame") -> pd.DataFrame:
-    return _frame(source).select_dtypes("number")
+def read_columns(source: str | os.PathLike[str] | pd.DataFrame) -> pd.DataFrame:
+    """A table's numeric columns by header, oldest first, indexed by its `origin` column or else its `time` column."""
+    from evofx.data.tables.containers import open_file
+    from evofx.data.tables.extraction import read_all
+    from evofx.data.tables.frames import frame_table
+    from evofx.data.tables.sheets import read_one
+
+    if isinstance(source, pd.DataFrame | pd.Series):
+        return read_all(frame_table(pd.DataFrame(source), Origin("The DataFrame", "row")), parse_when(None))
+    text, given = split_spec(os.fspath(source))
+    sheets = open_file(_existing(text), text)
+    return read_one(sheets, text, given.name, lambda table, _: read_all(table, parse_when(given.when)))
+
+
+def _reloaded(series: Series, given: Parts) -> Series:
+    parts = given.over(series.given)
+    if parts == series.given:
+        return series
+    if parts.name != series.given.name:
+        raise InputError(f"{series.name} is already loaded, so name={given.name!r} has nothing to pick. Leave it out.")
+    return build_series(series.reading, parts, series.source)
+
+
+def _existing(text: str) -> Path:
+    path = Path(os.path.expanduser(text))  # noqa: PTH111 - pathlib's raises for an unknown ~name
+    if not text.strip() or not os.path.exists(path):  # noqa: PTH110 - pathlib's raises for a very long name
+        raise InputError(
+            f"There is no file {text!r}. A series is a file, an ECB pair such as EURUSD, fred:ID or yahoo:SYMBOL, "
+            "then optionally #NAME, @WHEN and =return, =level, =change or =yoy."
+        )
+    return path
+
+
+def _read_file(path: Path, title: str, given: Parts) -> Reading:
+    from evofx.data.tables.containers import open_file
+    from evofx.data.tables.extraction import read_table
+    from evofx.data.tables.sheets import read_one
+
+    stem, when = re.sub(_EXTENSIONS, "", path.name) or path.name, parse_when(given.when)
+    return read_one(open_file(path, title), title, given.name, lambda table, name: read_table(table, stem, name, when))
+
+
+def _read_pandas(source: pd.Series | pd.DataFrame, given: Parts) -> Reading:
+    from evofx.data.tables.extraction import read_table
+    from evofx.data.tables.frames import frame_table
+
+    when = parse_when(given.when)
+    if isinstance(source, pd.DataFrame):
+        return read_table(frame_table(source, Origin("The DataFrame", "row")), None, given.name, when)
+    own = "series" if source.name is None else str(source.name)
+    table = frame_table(source.to_frame(own), Origin("The Series" if source.name is None else own, "row"))
+    if source.index.nlevels > 1:
+        return read_table(table, own, given.name, when)
+    # With only one series to pick, a name can only be what to call it.
+    return replace(read_table(table, own, None, when), name=given.name or own)

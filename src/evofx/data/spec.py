@@ -4,12 +4,16 @@ import os
 import re
 from dataclasses import dataclass
 from datetime import timedelta
+from difflib import get_close_matches
 from functools import cache
+from typing import Any
 from zoneinfo import available_timezones
 
 from evofx.errors import InputError, require_choice
 
 KINDS = ("return", "level", "change", "yoy")
+ORDERS = ("day-first", "month-first", "year-first")
+MARKS = {"decimal-point": (".", ","), "decimal-comma": (",", ".")}  # the decimal mark, then the thousands mark
 _SHIFT_UNITS = {"min": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 
 
@@ -35,18 +39,28 @@ class Parts:
 
 @dataclass(frozen=True)
 class When:
-    """A parsed WHEN. `time` counts from midnight; `stamp` is "open" or "close"."""
+    """A parsed WHEN. `time` counts from midnight; `stamp` is "open" or "close".
+
+    `order` and `mark` settle a file whose dates or numbers can be read in two ways.
+    """
 
     time: timedelta | None = None
     zone: str | None = None
     stamp: str | None = None
     shift: timedelta | None = None
+    order: str | None = None
+    mark: str | None = None
+
+
+def is_file(text: str) -> bool:
+    # pathlib's versions raise for an unknown ~name or a very long name.
+    return os.path.isfile(os.path.expanduser(text))  # noqa: PTH111, PTH113
 
 
 def split_spec(text: str) -> tuple[str, Parts]:
     """The source and the other parts. A path that exists is never split, whatever signs it holds."""
     ends = [len(text), *reversed([sign.start() for sign in re.finditer("[#@=]", text)])]
-    protected = next((end for end in ends if os.path.isfile(os.path.expanduser(text[:end]))), 0)  # noqa: PTH111, PTH113
+    protected = next((end for end in ends if is_file(text[:end])), 0)
     rest, kind = text[protected:], None
     before, sign, word = rest.rpartition("=")
     if sign and word.strip().lower() in KINDS:
@@ -59,26 +73,32 @@ def split_spec(text: str) -> tuple[str, Parts]:
 
 
 def parse_when(text: str | None) -> When:
-    times, zones, stamps, shifts = [], [], [], []
+    said: dict[str, Any] = {}
     for item in filter(None, (piece.strip() for piece in str(text or "").split(","))):
-        word = item.lower()
-        if clock := re.fullmatch(r"([01]?\d|2[0-3]|24(?=:00$)):([0-5]\d)(?::([0-5]\d))?", word):
-            times.append(timedelta(hours=int(clock[1]), minutes=int(clock[2]), seconds=int(clock[3] or 0)))
-        elif shift := re.fullmatch(r"([+-]\d{1,4})(min|h|d|w)", word):
-            shifts.append(timedelta(**{_SHIFT_UNITS[shift[2]]: int(shift[1])}))
-        elif word in ("open", "close"):
-            stamps.append(word)
-        elif word in _zones():
-            zones.append(_zones()[word])
-        else:
-            raise InputError(
-                f"Cannot read {item!r} in @{text}. WHEN is a comma list of a time of day (16:00), a zone "
-                "(America/New_York, UTC), open or close, and a shift (+45d, -1d, +2h, +30min, +1w)."
-            )
-    for what, found in (("time of day", times), ("zone", zones), ("of open and close", stamps), ("shift", shifts)):
-        if len(found) > 1:
-            raise InputError(f"@{text} gives more than one {what}. Keep one.")
-    return When(next(iter(times), None), next(iter(zones), None), next(iter(stamps), None), next(iter(shifts), None))
+        part, value = _when_item(item, str(text))
+        if part in said:
+            raise InputError(f"@{text} gives more than one {part}. Keep one.")
+        said[part] = value
+    return When(**said)
+
+
+def _when_item(item: str, text: str) -> tuple[str, object]:
+    word = item.lower()
+    if clock := re.fullmatch(r"([01]?\d|2[0-3]|24(?=:00$)):([0-5]\d)(?::([0-5]\d))?", word):
+        return "time", timedelta(hours=int(clock[1]), minutes=int(clock[2]), seconds=int(clock[3] or 0))
+    if shift := re.fullmatch(r"([+-]\d{1,4})(min|h|d|w)", word):
+        return "shift", timedelta(**{_SHIFT_UNITS[shift[2]]: int(shift[1])})
+    for part, words in (("stamp", ("open", "close")), ("order", ORDERS), ("mark", MARKS)):
+        if word in words:
+            return part, word
+    if word in _zones():
+        return "zone", _zones()[word]
+    nearest = get_close_matches(word, _zones(), n=1, cutoff=0.7)
+    hint = f" Did you mean {_zones()[nearest[0]]}?" if nearest else ""
+    raise InputError(
+        f"Cannot read {item!r} in @{text}.{hint} WHEN is a comma list of a time of day (16:00), a zone "
+        "(America/New_York, UTC), open or close, and a shift (+45d, -1d, +2h, +30min, +1w)."
+    )
 
 
 @cache

@@ -1,0 +1,104 @@
+"""Opening a file, by what it holds and not by its extension."""
+
+import bz2
+import gzip
+import io
+import lzma
+import zipfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from evofx.data.reading import Origin
+from evofx.data.tables import limits
+from evofx.data.tables.delimited import decode, split_text
+from evofx.data.tables.frames import parquet_table, sheet_grids
+from evofx.data.tables.layout import find_table
+from evofx.data.tables.table import Table
+from evofx.errors import InputError
+
+# A workbook's sheets and an archive's files, by name. Each is parsed only when called.
+Sheets = dict[str, Callable[[], Table]]
+_STREAMS: dict[bytes, Callable[[IO[bytes]], io.BufferedIOBase]] = {
+    b"\x1f\x8b": lambda stream: gzip.GzipFile(fileobj=stream),
+    b"BZh": bz2.BZ2File,
+    b"\xfd7zXZ": lzma.LZMAFile,
+}
+_OLD_EXCEL = b"\xd0\xcf\x11\xe0"
+_MAX_DEPTH = 2
+
+
+def open_file(path: Path, title: str) -> Sheets:
+    origin = Origin(title)
+    try:
+        limits.require_bytes(origin, path.stat().st_size)
+        with path.open("rb") as stream:
+            data = _read_limited(stream, origin, "")
+    except OSError as error:
+        raise InputError(f"Cannot read {title}: {error.strerror or error}. Give the path of a price file.") from error
+    return open_bytes(data, origin)
+
+
+def open_bytes(data: bytes, origin: Origin, depth: int = 0) -> Sheets:
+    if not data:
+        raise InputError(f"{origin.at(1)}: the file is empty. Export or download it again.")
+    if depth > _MAX_DEPTH:
+        raise InputError(f"{origin.title} is an archive within archives. Unpack it first.")
+    with _damage_reported(origin):
+        for magic, unpack in _STREAMS.items():
+            if data.startswith(magic):
+                return open_bytes(_read_limited(unpack(io.BytesIO(data)), origin, " once unpacked"), origin, depth + 1)
+        if data.startswith(b"PK\x03\x04"):
+            return _open_zip(data, origin, depth)
+        if data.startswith(_OLD_EXCEL):
+            return _open_workbook(data, origin)
+        if data.startswith(b"PAR1"):
+            table = parquet_table(data, origin)
+            return {"": lambda: table}
+    text = decode(data, origin)
+    return {"": lambda: find_table(split_text(text, origin))}
+
+
+def _open_workbook(data: bytes, origin: Origin) -> Sheets:
+    return {name: partial(find_table, grid) for name, grid in sheet_grids(data, origin)}
+
+
+def _open_zip(data: bytes, origin: Origin, depth: int) -> Sheets:
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    limits.require_bytes(origin, sum(member.file_size for member in archive.infolist()), " once unpacked")
+    names = archive.namelist()
+    if any(name.startswith("xl/") or name == "content.xml" for name in names):
+        return _open_workbook(data, origin)
+
+    def table(name: str) -> Table:
+        inner = Origin(f"{origin.title}, {name}")
+        with _damage_reported(inner):
+            sheets = open_bytes(archive.read(name), inner, depth + 1)
+        if len(sheets) != 1:
+            raise InputError(f"{inner.title} holds several tables. Unpack it first.")
+        return next(iter(sheets.values()))()
+
+    visible = (name for name in names if not name.endswith("/") and not PurePosixPath(name).name.startswith("."))
+    return {name: partial(table, name) for name in visible}
+
+
+def _read_limited(stream: IO[bytes] | io.BufferedIOBase, origin: Origin, state: str) -> bytes:
+    held = io.BytesIO()
+    while chunk := stream.read(2**24):
+        held.write(chunk)
+        limits.require_bytes(origin, held.tell(), state)
+    return held.getvalue()
+
+
+@contextmanager
+def _damage_reported(origin: Origin) -> Iterator[None]:
+    try:
+        yield
+    except (InputError, MemoryError, ImportError):
+        raise
+    except Exception as error:  # each format's library has several errors of its own for bad bytes
+        raise InputError(
+            f"{origin.title} is damaged, cut short or locked ({error}). Download it again, or export it as CSV."
+        ) from error

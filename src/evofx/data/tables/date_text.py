@@ -1,0 +1,111 @@
+"""The dates that one piece of text can mean."""
+
+import re
+from datetime import date
+from functools import lru_cache
+
+from evofx.data.spec import ORDERS
+from evofx.data.tables.words import fold
+
+Meanings = tuple[date | None, ...]
+NO_DATE: Meanings = (None,) * len(ORDERS)
+
+_MONTH_NAMES = (
+    "january januar jänner janvier enero janeiro gennaio januari styczeń stycznia ocak январь января",
+    "february februar février febrero fevereiro febbraio februari luty lutego şubat февраль февраля",
+    "march märz mrz mars marzo março maart mrt maret marzec marca mart март марта",
+    "april avril abril aprile kwiecień kwietnia nisan апрель апреля",
+    "may mai mayo maio maggio mei maj maja mayis май мая",
+    "june juni juin junio junho giugno czerwiec czerwca haziran июнь июня",
+    "july juli juillet julio julho luglio lipiec lipca temmuz июль июля",
+    "august août agosto augustus augusti agustus sierpień sierpnia ağustos август августа",
+    "september septembre septiembre setembro settembre wrzesień września eylül сентябрь сентября",
+    "october oktober octobre octubre outubro ottobre październik października ekim октябрь октября",
+    "november novembre noviembre novembro listopad listopada kasim ноябрь ноября",
+    "december dezember décembre diciembre dezembro dicembre desember grudzień grudnia aralik декабрь декабря",
+)
+_WEEKDAYS = (
+    "monday tuesday wednesday thursday friday saturday sunday montag dienstag mittwoch donnerstag freitag samstag "
+    "sonntag lundi mardi mercredi jeudi vendredi samedi dimanche lunes martes miércoles jueves viernes sábado domingo"
+)
+_FILLERS = "t m d de del of at st nd rd th er r года 年 月 日 년 월 일 \N{CYRILLIC SMALL LETTER GHE}"
+
+
+def _abbreviations(names: str, shortest: int) -> set[str]:
+    return {name[:length] for name in fold(names).split() for length in range(shortest, len(name) + 1)}
+
+
+_MONTHS = {short: month for month, names in enumerate(_MONTH_NAMES, 1) for short in _abbreviations(names, 3)}
+del _MONTHS["jui"]  # juin or juillet
+_IGNORED = _abbreviations(_WEEKDAYS, 2) | set(fold(_FILLERS).split())
+
+
+@lru_cache(maxsize=4096)
+def meanings(text: str) -> Meanings:
+    """The date under each of ORDERS, or None. A week, month, quarter or year stands for its first day."""
+    if len(text) > 48:
+        return NO_DATE
+    tokens = re.findall(r"[0-9]+|[^\W\d]+", fold(text))
+    numbers = [token for token in tokens if token.isascii() and token.isdigit()]
+    words = [token for token in tokens if token not in numbers and (token in _MONTHS or token not in _IGNORED)]
+    if re.fullmatch(r"\d{4}\W?T[1-4]|T[1-4]\W?\d{4}", text):
+        words = ["trim"]
+    if not words:
+        return _from_numbers(numbers)
+    if words[-1] in _MONTHS and all(word in _IGNORED for word in words[:-1]):
+        return (_with_month(_MONTHS[words[-1]], numbers),) * len(ORDERS)
+    if len(words) == 1 and len(numbers) == 2:
+        return (_numbered_period(words[0], numbers),) * len(ORDERS)
+    return NO_DATE
+
+
+def _from_numbers(numbers: list[str]) -> Meanings:
+    match numbers:
+        case [run] if len(run) == 8:
+            found = _date(run[:4], run[4:6], run[6:])
+            return (found,) * 3 if found else _from_numbers([run[:2], run[2:4], run[4:]])
+        case [run] if len(run) == 6:
+            # 200102 is February 2001 or 2 January 2020; only the whole column can tell.
+            found = _date(run[:4], run[4:], 1) if run[:2] in ("19", "20") else None
+            return None, found, _date(run[:2], run[2:4], run[4:])
+        case [year] if len(year) == 4:
+            return (_date(year, 1, 1),) * 3
+        case [_, _]:
+            month, year = sorted(numbers, key=len)
+            return (_date(year, month, 1) if len(year) == 4 else None,) * 3
+        case [year, month, day] if len(year) == 4:
+            return (_date(year, month, day),) * 3
+        case [first, second, third]:
+            return _date(third, second, first), _date(third, first, second), _date(first, second, third)
+    return NO_DATE
+
+
+def _with_month(month: int, numbers: list[str]) -> date | None:
+    if len(numbers) == 2:
+        day, year = sorted(numbers, key=lambda number: len(number) == 4)
+        return _date(year, month, day)
+    return _date(numbers[0], month, 1) if len(numbers) == 1 else None
+
+
+def _numbered_period(letter: str, numbers: list[str]) -> date | None:
+    count, year = sorted(numbers, key=len)
+    if letter in ("q", "qtr", "quarter", "k", "kv", "trim"):
+        return _date(year, 3 * int(count) - 2, 1)
+    if letter == "w" and len(year) == 4:
+        try:
+            return date.fromisocalendar(int(year), int(count), 1)
+        except ValueError:
+            return None
+    return None
+
+
+def _date(year: str, month: str | int, day: str | int) -> date | None:
+    if len(year) not in (2, 4) or len(str(month)) > 2 or len(str(day)) > 2:
+        return None
+    full = int(year)
+    if len(year) == 2:
+        full += 2000 if 2000 + full <= date.today().year + 1 else 1900
+    try:
+        return date(full, int(month), int(day)) if 1700 <= full <= 2200 else None
+    except ValueError:
+        return None

@@ -1,0 +1,119 @@
+"""Bytes of delimited text to a grid."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from charset_normalizer import from_bytes
+
+from evofx.arrays import Integers
+from evofx.data.reading import Origin
+from evofx.data.tables.grid import ROWS, Grid
+from evofx.data.tables.layout import find_body
+from evofx.data.tables.limits import require_rows
+from evofx.data.tables.table import SAMPLE_ROWS
+from evofx.errors import InputError
+
+_SEPARATORS = ("\t", ";", "|", ",", "  ", " ")
+_ENCODINGS = "ascii utf_8 utf_16 utf_16_le utf_16_be utf_32 cp1252 cp1250 cp1251 cp1254 cp932 gb18030 big5 cp949"
+_CHUNK_CHARACTERS = 2**24
+
+
+def decode(data: bytes, origin: Origin) -> str:
+    # Tables are mostly punctuation, which the library's default threshold takes for a wrong decoding.
+    match = from_bytes(data, cp_isolation=_ENCODINGS.split(), threshold=1.0).best()
+    text = "\0" if match is None else str(match)
+    if re.search(r"[\x00-\x08]", text[:4096]):
+        raise InputError(
+            f"{origin.at(1)}: this is binary data, not a table. Give a CSV, TSV, Excel or Parquet file, "
+            "or a gzip or zip of one."
+        )
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def split_text(text: str, origin: Origin) -> Grid:
+    """The separator is the first that makes the top of the file a table of dates and numbers."""
+    require_rows(origin, text.count("\n"))
+    top = text[: 2**20]
+    top = "\n".join(top.split("\n")[:SAMPLE_ROWS])
+    _refuse_markup(top, origin)
+    if not re.sub(r'(?m)^"([^"\n]|"")*[,;]([^"\n]|"")*"$', "", top.rpartition("\n")[0]).strip() and top[0] == '"':
+        # A spreadsheet that did not know the separator has saved each whole line as one cell.
+        return split_text(re.sub(r'(?m)^"(.*)"$', r"\1", text).replace('""', '"'), origin)
+    present = [separator for separator in _SEPARATORS if separator in top] or [","]
+    fitting = (s for s in present if find_body(_split(top, s, origin, strict=False).head(SAMPLE_ROWS)))
+    return _split(text, next(fitting, present[0]), origin, strict=True)
+
+
+def _refuse_markup(top: str, origin: Origin) -> None:
+    start = top.lstrip()
+    place = origin.at(top[: len(top) - len(start)].count("\n") + 1)
+    if re.match(r"(?i)<(!doctype|!--|\?xml|(html|head|body|table|div|meta|script|h1|p)[\s>])", start):
+        raise InputError(
+            f"{place}: this is a web page (HTML or XML), not a table; a download may have failed or needed a login. "
+            "Download the data again as CSV."
+        )
+    if re.match(r'\[?\s*\{\s*"|\[\s*\[|%PDF', start):
+        raise InputError(f"{place}: this is {'a PDF' if start[0] == '%' else 'JSON'}, not a table. Export it as CSV.")
+
+
+def _split(text: str, separator: str, origin: Origin, *, strict: bool) -> Grid:
+    if separator.startswith(" "):
+        text, separator = re.sub(separator + "+", "\t", re.sub(r"(?m)^ +", "", text)), "\t"
+    # Only lines up to the last quotation mark need a real parser; splitting the rest is ten times faster.
+    quoted_end = (text.find("\n", text.rfind('"')) + 1 or len(text)) if '"' in text else 0
+    chunks, lines = [pa.array([], ROWS)], [np.empty(0, dtype=np.int64)]
+    for rows, numbers in _quoted_rows(text[:quoted_end], separator, origin, strict):
+        chunks.append(rows)
+        lines.append(numbers)
+    line = text.count("\n", 0, quoted_end) + 1
+    for chunk in _chunks(text, quoted_end):
+        plain = pc.split_pattern(pa.array([chunk.removesuffix("\n")], pa.large_string()), "\n").values
+        chunks.append(pc.split_pattern(plain, separator).cast(ROWS))
+        lines.append(np.arange(line, line + len(plain)))
+        line += len(plain)
+    return Grid(origin, pa.concat_arrays(chunks), np.concatenate(lines), separator)
+
+
+def _quoted_rows(text: str, separator: str, origin: Origin, strict: bool) -> Iterator[tuple[pa.Array, Integers]]:
+    reader = csv.reader(_lines(text), delimiter=separator, skipinitialspace=True)
+    starts: list[int] = []
+
+    def checked() -> Iterator[list[str]]:
+        line = 1
+        try:
+            for row in reader:
+                # A cell may span lines, but not swallow rows of data.
+                if strict and row and row[-1].endswith("\n") and text.endswith('"' + row[-1]):
+                    raise csv.Error
+                if strict and reader.line_num > line and re.search(rf"\n\d[^\n]*[{separator}]", "".join(row)):
+                    raise csv.Error
+                starts.append(line)
+                line = reader.line_num + 1
+                yield row
+        except csv.Error:
+            if strict:
+                raise InputError(f"{origin.at(line)}: a quotation mark is never closed. Close or remove it.") from None
+
+    rows = checked()
+    while chunk := list(islice(rows, 500)):
+        yield pa.array(chunk, ROWS), np.array(starts)
+        starts.clear()
+
+
+def _lines(text: str) -> Iterator[str]:
+    for chunk in _chunks(text, 0):
+        yield from io.StringIO(chunk)
+
+
+def _chunks(text: str, start: int) -> Iterator[str]:
+    """Whole lines, a few megabytes at a time, so that no second copy of a large file is made."""
+    while start < len(text):
+        end = text.find("\n", start + _CHUNK_CHARACTERS) + 1 or len(text)
+        yield text[start:end]
+        start = end

@@ -1,0 +1,141 @@
+"""From a table to one series' reading, or to all its numeric columns."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from evofx.arrays import Flags, Floats, Integers
+from evofx.data.reading import Reading, counted
+from evofx.data.spec import When
+from evofx.data.steps import instants
+from evofx.data.tables.numbers import holds_numbers, matching, numeric, parse_numbers
+from evofx.data.tables.prices import Bar, find_bar, leading_values, price_columns
+from evofx.data.tables.selection import select
+from evofx.data.tables.table import Column, Table, as_text
+from evofx.data.tables.time_columns import Timeline, find_timeline
+from evofx.data.tables.words import fold, role_of
+from evofx.errors import InputError
+
+_SIDES = {"bid", "ask", "mid", "price"}
+
+
+def read_table(table: Table, stem: str | None, name: str | None, when: When) -> Reading:
+    timeline = find_timeline(table, when.order)
+    others = [column for column in table.columns if column not in timeline.used + timeline.spare]
+    columns, picked = select(table, others, timeline.times, name)
+    rows = np.flatnonzero(picked & timeline.times.notna())
+    times = timeline.times[rows]
+    newest_first = len(rows) > 1 and times[0] > times[-1]
+    numbers = [column for column in others if holds_numbers(column) or column in columns]
+    bar = find_bar(table, columns if len(columns) > 3 else numbers, newest_first)
+    chosen = price_columns(table, columns, bar)
+    notes = list(_undated_rows(table, timeline, chosen[0], picked))
+    values = np.mean([_values(table, column, rows, when.mark, notes) for column in chosen], axis=0)
+    if len(chosen) == 2:
+        notes.append(f"the price is the midpoint of {chosen[0]} and {chosen[1]}; #NAME picks one side")
+    if bar and chosen == [bar.close] and picked.all():
+        notes += _close_is_open(table, bar)
+    for units in (column for column in numbers if column.role == "units" and column not in chosen):
+        sizes = _values(table, units, rows, when.mark, [])
+        if len(set(sizes)) > 1 and set(sizes) <= {10.0**power for power in range(7)}:
+            values = values / sizes
+            notes.append(f"the number of units quoted in {units} changes, so each price is divided by it")
+    for spare in timeline.spare:
+        if "date" in spare.hints and re.search("releas|publi|vintage|announc", fold(spare.title)):
+            notes.append(f"it is dated by {timeline.used[0]}, and {spare} is not used")
+    hints = chosen[0].hints
+    return Reading(
+        name=_display_name(stem, name) if stem else name or chosen[0].title or "series",
+        times=times,
+        values=values,
+        rows=table.rows[rows],
+        origin=table.origin,
+        column=f"{'the midpoint of ' * (len(chosen) == 2)}{' and '.join(map(str, chosen))}, "
+        f"dated by {' and '.join(map(str, timeline.used))}",
+        bars=bar is not None or all(any(part in c.hints for c in numbers) for part in ("high", "low")),
+        opening=chosen[0].role == "open" or (bar is not None and chosen == [bar.open]) or {"open"} == hints - _SIDES,
+        notes=tuple(dict.fromkeys(notes)),
+    )
+
+
+def read_all(table: Table, when: When) -> pd.DataFrame:
+    """Every numeric column by its header, indexed by the column headed `origin`, or else `time`."""
+    headings = ("origin", "time")
+    headed = ((heading, c) for heading in headings for c in table.columns if fold(c.title) == heading)
+    heading, index = next(headed, (None, None))
+    if index is None:
+        raise InputError(
+            f"{table.origin.title} has no column headed origin or time. Head its dates `origin` if they say when each "
+            "forecast was made, or `time` if they say what moment it is for."
+        )
+    timeline = find_timeline(table, when.order, index)
+    rows = np.flatnonzero(timeline.times.notna())
+    columns = [c for c in table.columns if c.title and fold(c.title) not in headings and holds_numbers(c)]
+    columns = [column for column in columns if column not in timeline.spare]
+    titles = pd.Index([column.title for column in columns])
+    if titles.empty or titles.has_duplicates:
+        problem = f"two columns headed {titles[titles.duplicated()][0]}" if len(titles) else "no column of numbers"
+        raise InputError(f"{table.origin.title} has {problem}. Give each model's forecasts a column and a header.")
+    list(_undated_rows(table, timeline, columns[0], np.ones(len(table.rows), dtype=bool)))
+    values = {column.title: _values(table, column, rows, when.mark, []) for column in columns}
+    frame = pd.DataFrame(values, index=timeline.times[rows].rename(heading))
+    stamps = instants(timeline.times[rows])
+    if frame.index.has_duplicates:
+        twice = stamps == stamps[frame.index.duplicated()][0]
+        raise InputError(f"{table.origin.at(*table.rows[rows[twice][:2]])}: the same {heading} twice. Keep one row.")
+    return frame.sort_index()
+
+
+def _values(table: Table, column: Column, rows: Integers, mark: str | None, notes: list[str]) -> Floats:
+    cells = column.take(rows)
+    numbers = parse_numbers(cells, table, mark, lambda row: table.origin.at(table.rows[rows[row]]))
+    if numbers.unreadable.any():
+        row = int(numbers.unreadable.argmax())
+        raise InputError(
+            f"{table.origin.at(table.rows[rows[row]])}: {cells[row].as_py()[:40]!r} in {column} is not a number "
+            "like the others there. Correct it, or leave the cell empty."
+        )
+    notes += filter(None, [numbers.note])
+    return numbers.values
+
+
+def _undated_rows(table: Table, timeline: Timeline, column: Column, picked: Flags) -> Iterator[str]:
+    """Blank rows, remarks, repeated headers and footers are no data. A value without a readable date is an error."""
+    undated = timeline.times.isna()
+    rows = np.flatnonzero(undated & picked)
+    if not len(rows):
+        return
+    cells, stamps = column.take(rows), as_text(timeline.cells.take(rows))
+    below = rows > np.flatnonzero(~undated).max(initial=-1)
+    has_number, starts_like_date = numeric(cells), matching(stamps, r"^\d")
+    foreign = ~np.isin(as_text(cells).to_numpy(zero_copy_only=False), ["", *column.labels])
+    # Other headers in the middle mean that another table starts there, perhaps with its columns in another order.
+    new_header = foreign & np.array([role_of(stamp) in ("date", "time") for stamp in stamps.to_pylist()])
+    if (wrong := (has_number & (~below | starts_like_date)) | (new_header & ~below)).any():
+        row = int(wrong.argmax())
+        place = table.origin.at(table.rows[rows[row]])
+        if new_header[row]:
+            raise InputError(f"{place}: a second table starts here, with other headers. Keep one table in the file.")
+        raise InputError(f"{place}: {stamps[row].as_py()[:40]!r} is not a date like the others. Correct the row.")
+    if has_number.any():
+        first = f"{table.origin.unit} {table.rows[rows[has_number][0]]}"
+        yield f"skipped {counted(has_number.sum(), 'row')} with a number but no date below the table, from {first} on"
+
+
+def _close_is_open(table: Table, bar: Bar) -> Iterator[str]:
+    first, high, low, last = (leading_values(table, column) for column in (bar.open, bar.high, bar.low, bar.close))
+    moved = high > low
+    if moved.sum() >= 10 and np.mean(np.abs(last - first)[moved] < 0.1 * (high - low)[moved]) > 0.8:
+        yield (
+            "the close nearly always equals the open, so it is really the price at the start of each bar, "
+            "and that row's high and low lie in its future"
+        )
+
+
+def _display_name(stem: str, name: str | None) -> str:
+    if not name:
+        return stem
+    generic = name.isdigit() or role_of(name) in ("open", "high", "low", "close", "bid", "ask", "mid")
+    return f"{stem}#{name}" if generic else name

@@ -1,0 +1,76 @@
+"""Tables that come with types: pandas objects, Parquet files and workbooks."""
+
+import io
+import warnings
+from collections.abc import Hashable, Iterator
+from datetime import date, time, timedelta
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from evofx.data.reading import Origin
+from evofx.data.tables.grid import Grid
+from evofx.data.tables.limits import require_bytes, require_rows
+from evofx.data.tables.table import Column, Table
+from evofx.errors import InputError
+
+
+def frame_table(frame: pd.DataFrame, origin: Origin) -> Table:
+    """The index counts as the first column or columns, unless it only numbers the rows."""
+    if frame.empty:
+        raise InputError(f"{origin.title} is empty. It needs dates and prices.")
+    require_rows(origin, *frame.shape)
+    index = frame.index
+    levels = [] if isinstance(index, pd.RangeIndex) else [index.get_level_values(n) for n in range(index.nlevels)]
+    named = [(level.name, pd.Series(level)) for level in levels] + list(frame.items())
+    columns = [_column(number, header, cells) for number, (header, cells) in enumerate(named, 1)]
+    return Table(origin, np.arange(1, len(frame) + 1), columns)
+
+
+def parquet_table(data: bytes, origin: Origin) -> Table:
+    from pyarrow.parquet import ParquetFile
+
+    file = ParquetFile(pa.BufferReader(data))
+    require_rows(origin, file.metadata.num_rows)
+    stored = sum(file.metadata.row_group(group).total_byte_size for group in range(file.num_row_groups))
+    require_bytes(origin, max(stored, 8 * file.metadata.num_rows * file.metadata.num_columns), " once unpacked")
+    return frame_table(file.read().to_pandas(), Origin(origin.title, "row"))
+
+
+def sheet_grids(data: bytes, origin: Origin) -> Iterator[tuple[str, Grid]]:
+    from python_calamine import CalamineWorkbook
+
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+        # Newer versions ask for a choice about merged cells, by an argument that older ones lack.
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        sheets = {name: book.get_sheet_by_name(name) for name in book.sheet_names}
+    for name, sheet in sheets.items():
+        rows = sheet.to_python(skip_empty_area=False)
+        title = f"{origin.title}, sheet {name}" if len(sheets) > 1 else origin.title
+        yield name, Grid.of(Origin(title, "row"), [[_text(cell) for cell in row] for row in rows])
+
+
+def _column(number: int, header: Hashable, series: pd.Series) -> Column:
+    if isinstance(series.dtype, pd.PeriodDtype):
+        series = series.dt.start_time
+    if series.dtype.kind in "Miuf":
+        cells = pa.array(series, from_pandas=True)
+    else:
+        values = series.astype(object).where(series.notna(), "")
+        cells = pa.array([_text(value).strip() for value in values], pa.large_string())
+    if isinstance(cells, pa.ChunkedArray):
+        cells = cells.combine_chunks()
+    parts = header[::-1] if isinstance(header, tuple) else (header,)
+    titles = tuple(str(part) for part in parts if part not in (None, ""))
+    return Column(number, titles, titles, len(cells), cells.take)
+
+
+def _text(cell: object) -> str:
+    if isinstance(cell, float):
+        text = str(int(cell)) if cell.is_integer() else str(cell)
+        # A stored 1.234 is certainly a decimal, and a fourth digit keeps it so.
+        return text + "0" if text[-4:-3] == "." else text
+    if isinstance(cell, timedelta):
+        return str(cell).removeprefix("0 days ")
+    return cell.isoformat() if isinstance(cell, date | time) else str(cell)

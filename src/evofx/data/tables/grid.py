@@ -1,0 +1,41 @@
+"""Rows of text cells, before anything is known about what they mean."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from evofx.arrays import Integers
+from evofx.data.reading import Origin
+
+ROWS = pa.large_list(pa.large_string())
+_BLANKS = " \t\r\n\N{NO-BREAK SPACE}\N{ZERO WIDTH NO-BREAK SPACE}\N{ZERO WIDTH SPACE}\N{IDEOGRAPHIC SPACE}"
+
+
+@dataclass(eq=False)
+class Grid:
+    """`rows` may differ in length; `lines` are their numbers in the file."""
+
+    origin: Origin
+    rows: pa.LargeListArray
+    lines: Integers
+    separator: str | None = None
+
+    @classmethod
+    def of(cls, origin: Origin, rows: Sequence[Sequence[str]]) -> "Grid":
+        return cls(origin, pa.array(rows, ROWS), np.arange(1, len(rows) + 1))
+
+    @cached_property
+    def widths(self) -> Integers:
+        return np.diff(self.rows.offsets.to_numpy())
+
+    def cells(self, column: int, rows: Integers) -> pa.Array:
+        """Without the blanks around them, and empty where a row is too short."""
+        positions = pa.array(self.rows.offsets.to_numpy()[rows] + column, mask=self.widths[rows] <= column)
+        return pc.utf8_trim(self.rows.values.take(positions), _BLANKS).fill_null("")
+
+    def head(self, count: int) -> list[list[str]]:
+        return [[cell.strip(_BLANKS) for cell in row] for row in self.rows[:count].to_pylist()]

@@ -1,0 +1,114 @@
+"""Finding the table in a grid: where its data starts, and which text above it names each column."""
+
+from collections import Counter, defaultdict
+from dataclasses import replace
+from itertools import zip_longest
+
+import numpy as np
+import pyarrow as pa
+
+from evofx.data.tables.grid import Grid
+from evofx.data.tables.limits import require_rows
+from evofx.data.tables.numbers import matching, numeric
+from evofx.data.tables.stamps import stamp_form
+from evofx.data.tables.table import SAMPLE_ROWS, Column, Table
+from evofx.data.tables.words import role_of
+from evofx.errors import InputError
+
+Rows = list[list[str]]
+_FIRST_ROWS = 60
+
+
+def find_table(grid: Grid) -> Table:
+    require_rows(grid.origin, len(grid.rows), int(grid.widths.max(initial=0)))
+    head = grid.head(SAMPLE_ROWS)
+    if len(head) == len(grid.rows) and _runs_across(head):
+        grid = Grid.of(replace(grid.origin, unit="column"), list(zip_longest(*head, fillvalue="")))
+        head = grid.head(SAMPLE_ROWS)
+    body = find_body(head)
+    if body is None:
+        filled = [row for row, cells in enumerate(head) if any(cells)]
+        if not filled:
+            raise InputError(f"{grid.origin.at(1)}: the file is empty. Export or download it again.")
+        row = filled[min(1, len(filled) - 1)]
+        raise InputError(
+            f"{grid.origin.at(grid.lines[row])}: no row holds both a date and a number; this one reads "
+            f"{' | '.join(head[row])[:80]!r}. The table needs a column of dates, such as 2024-01-31, and one of prices."
+        )
+    start, anchor = body
+    above = [row for row in head[:start] if any(row)]
+    filled = [sum(bool(cell) for column, cell in enumerate(row) if column != anchor) for row in above]
+    headers = [row for row, count in zip(above, filled, strict=True) if count and count == max(filled)]
+    width = int(grid.widths[start:].max())
+    if headers and grid.separator:
+        width = _header_width(grid, headers, start, anchor)
+
+    def column(index: int) -> Column:
+        # The dates' own title may be alone on its row, below the others.
+        titled = [row for row in above if row in headers or role_of(_cell(row, index))] if index == anchor else headers
+        titles, labels = ([row[index] for row in rows[::-1] if _cell(row, index)] for rows in (titled, above))
+        size = len(grid.rows) - start
+        return Column(index + 1, tuple(titles), tuple(labels), size, lambda rows: grid.cells(index, rows + start))
+
+    return Table(grid.origin, grid.lines[start:], [column(index) for index in range(width)], grid.separator)
+
+
+def find_body(rows: Rows) -> tuple[int, int] | None:
+    """The first row of data and the column that dates it, if rows of dates and numbers can be found."""
+    flags = iter(numeric(pa.array([cell for row in rows for cell in row], pa.large_string())).tolist())
+    numbers = [{column for column, _ in enumerate(row) if next(flags)} for row in rows]
+    dated: dict[tuple[bool, int], list[int]] = defaultdict(list)
+    for row in [row for row, columns in enumerate(numbers) if columns][:_FIRST_ROWS]:
+        for column, cell in enumerate(rows[row]):
+            if (len(numbers[row]) > 1 or column not in numbers[row]) and (form := stamp_form(cell)):
+                dated[form == "text", column].append(row)
+    if not dated:
+        return None
+    # Written dates outrank numbers that merely could be dates, unless they are a stray few.
+    key = max(dated, key=lambda key: (len(dated[key]) * (4 if key[0] else 1), -key[1]))
+    anchor, start = key[1], dated[key][0]
+    usual = Counter(frozenset(numbers[row]) for row in dated[key]).most_common(1)[0][0] - {anchor}
+
+    def is_data(row: int) -> bool:
+        """Rows with no value or a mistyped date are data too: they must be reported, not taken for headers."""
+        cell = _cell(rows[row], anchor)
+        return stamp_form(cell) is not None or (cell[:1].isdigit() and usual <= numbers[row])
+
+    for row in range(start - 1, -1, -1):
+        if any(rows[row]):
+            if not is_data(row) or (len(rows[row]) < 2 and row < start - 1):
+                break
+            start = row
+    return start, anchor
+
+
+def _cell(row: list[str], column: int) -> str:
+    return row[column] if column < len(row) else ""
+
+
+def _runs_across(rows: Rows) -> bool:
+    """Whether time runs along a row, as in the tables of the World Bank, the IMF and Eurostat."""
+
+    def periods(cells: list[str]) -> int:
+        return sum(stamp_form(cell) == "text" or (len(cell) == 4 and bool(stamp_form(cell))) for cell in set(cells))
+
+    across = max(map(periods, rows[:20]), default=0)
+    return across > 3 and all(across > periods(list(cells)) for cells in zip_longest(*rows, fillvalue=""))
+
+
+def _header_width(grid: Grid, headers: Rows, start: int, anchor: int) -> int:
+    """Refuse cells beyond the header: an unquoted 1,234 would otherwise be read as 1."""
+    named = max(map(len, headers))
+    if anchor == 0 and grid.widths[start] == named + 1 and role_of(headers[-1][0]) not in ("date", "time", None):
+        # R leaves out the header of its row names.
+        for header in headers:
+            header.insert(0, "")
+        named += 1
+    long = start + np.flatnonzero(grid.widths[start:] > named)
+    for row in long[matching(grid.cells(named, long), r"^\d")]:
+        if stamp_form(grid.cells(anchor, np.array([row]))[0].as_py()):
+            raise InputError(
+                f"{grid.origin.at(grid.lines[row])}: the row has {grid.widths[row]} cells, but the header names "
+                f"{named}. If numbers hold commas, put them in quotation marks or separate the cells with semicolons."
+            )
+    return max(named, anchor + 1)

@@ -1,0 +1,102 @@
+"""Which of a table's numeric columns is the price, when the user has not said."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from evofx.arrays import Floats
+from evofx.data.tables.numbers import parse_numbers
+from evofx.data.tables.table import Column, Table
+from evofx.errors import InputError
+
+
+@dataclass(frozen=True)
+class Bar:
+    open: Column
+    high: Column
+    low: Column
+    close: Column
+
+
+def find_bar(table: Table, columns: list[Column], newest_first: bool) -> Bar | None:
+    """Open, high, low and close: by their headers, or failing that by how their numbers behave."""
+    named = [[c for c in columns if part in c.hints] for part in ("open", "high", "low", "close")]
+    named[3] = [c for c in named[3] if c.role == "close"] or named[3] or [c for c in columns if c.role == "price"]
+    if all(len(found) == 1 for found in named):
+        return Bar(*(found[0] for found in named))
+    if any(column.role == "close" for column in columns):
+        return None
+    fours = (columns[first : first + 4] for first in range(min(3, len(columns) - 3)))
+    bars = [bar for four in fours if (bar := _behaves_like_bar(table, four, newest_first))]
+    return bars[0] if bars else None
+
+
+def price_columns(table: Table, columns: list[Column], bar: Bar | None) -> list[Column]:
+    """The price's column, or a bid and an ask whose midpoint is the price. Anything less clear is refused."""
+    if bar and bar.close in columns:
+        return [bar.close]
+    if len(columns) > 1:
+        columns = [column for column in columns if not _is_bookkeeping(table, column)] or columns
+    in_bars = any(column.hints & {"open", "high", "low"} for column in columns)
+    closes = [column for column in columns if "close" in column.hints and in_bars]
+    for found in (*([c for c in columns if c.role == role] for role in ("close", "mid", "price")), closes, columns):
+        if len(found) == 1:
+            return found
+        bids, asks = ([c for c in found if side in c.hints and "aside" not in c.hints] for side in ("bid", "ask"))
+        if len(bids) == len(asks) == 1 and sum("aside" not in c.hints for c in found) == 2 and bids != asks:
+            return bids + asks
+        if found:
+            break
+    names = [str(column).removeprefix("column ") for column in found]
+    example = found[0].title if re.fullmatch(r"[\w.^-]+", found[0].title) else found[0].number
+    raise InputError(
+        f"{table.origin.title} has {len(found)} columns that could be the series: {listed(names)}. "
+        f"Pick one by adding #NAME or its number to the file's name, such as #{example}."
+    )
+
+
+def listed(names: list[str], most: int = 45) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
+def leading_values(table: Table, column: Column) -> Floats:
+    """The first rows' numbers, roughly: enough to tell what a column is, with nothing refused."""
+    cells = column.take(np.arange(min(column.size, 500)))
+    try:
+        return parse_numbers(cells, table, None, str).values
+    except InputError:
+        return parse_numbers(cells, table, "decimal-point", str).values
+
+
+def _is_bookkeeping(table: Table, column: Column) -> bool:
+    """Volumes, changes, codes, row numbers, and whole numbers that never change."""
+    if column.role in ("aside", "units", "key"):
+        return True
+    values = leading_values(table, column)
+    values = values[~np.isnan(values)]
+    if column.role is not None or len(values) < 3 or (values % 1).any():
+        return False
+    return set(np.diff(values)) in ({0}, {1}, {-1})
+
+
+def _behaves_like_bar(table: Table, four: list[Column], newest_first: bool) -> Bar | None:
+    """One column tops the others, one is below them, and of the other two, one starts where the other last ended."""
+    values = np.column_stack([leading_values(table, column) for column in four])
+    values = values[~np.isnan(values).any(axis=1)][:: -1 if newest_first else 1]
+    if len(values) < 2:
+        return None
+    on_top, below = ((values == edge(values, axis=1, keepdims=True)).mean(axis=0) for edge in (np.max, np.min))
+    high = max((1, 2, 0, 3), key=lambda column: on_top[column])
+    low = max((c for c in (2, 3, 1, 0) if c != high), key=lambda column: below[column])
+    first, second = (column for column in range(4) if column not in (high, low))
+    spread = np.mean(values[:, high] - values[:, low])
+    forward, backward = (np.mean(np.abs(values[1:, a] - values[:-1, b])) for a, b in ((first, second), (second, first)))
+    moves = values[:, second] - values[:, first]
+    one_sided = len(moves) > 20 and ((moves > 0).all() or (moves < 0).all())
+    if min(on_top[high], below[low]) < 0.9 or spread > 0.2 * abs(values.mean()) or one_sided:
+        return None
+    usual_order = (high, low) == (1, 2)
+    if backward < 0.7 * forward:
+        return Bar(four[second], four[high], four[low], four[first])
+    return Bar(four[first], four[high], four[low], four[second]) if usual_order or forward < 0.7 * backward else None

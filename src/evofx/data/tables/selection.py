@@ -1,0 +1,94 @@
+"""What #NAME picks: columns by number or header, or the rows of one series in a stacked table."""
+
+import re
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+from evofx.arrays import Flags
+from evofx.data.tables.numbers import holds_numbers
+from evofx.data.tables.prices import listed
+from evofx.data.tables.table import Column, Table, as_text, distinct, is_text
+from evofx.data.tables.words import fold
+from evofx.errors import InputError
+
+# From the strictest match to the loosest, each on (name, text).
+_MATCHES: tuple[Callable[[str, str], bool], ...] = (
+    lambda name, text: name == text,
+    lambda name, text: bool(fold(name)) and fold(name).replace(" ", "") == fold(text).replace(" ", ""),
+    lambda name, text: bool(fold(name)) and f" {fold(name)} " in f" {fold(text)} ",
+    lambda name, text: len(fold(name)) > 1 and fold(name) in fold(text),
+)
+
+
+def select(
+    table: Table, columns: list[Column], times: pd.DatetimeIndex, name: str | None
+) -> tuple[list[Column], Flags]:
+    """The numeric columns and the rows that `name` leaves. A comma list narrows in turn, as in `USD,High`."""
+    numeric = [column for column in columns if holds_numbers(column)]
+    keys = [c for c in columns if c.role == "key" or (c not in numeric and is_text(c.sample))]
+    chosen, rows = columns, np.ones(len(times), dtype=bool)
+    if name:
+        whole = _narrow(name, chosen, keys, times, rows)
+        for item in [name] if whole else name.split(","):
+            if not (found := whole or _narrow(item.strip(), chosen, keys, times, rows)):
+                raise InputError(_not_found(table, item, numeric, keys))
+            chosen, rows = found
+    if key := _stacking_key(keys, times, rows):
+        names = [text for text in as_text(key.cells).filter(rows & times.notna()).unique().to_pylist() if text]
+        raise InputError(
+            f"{table.origin.title} stacks {len(names)} series, told apart by {key}: {listed(names)}. "
+            f"Pick one by adding #{name + ',' if name else ''}{names[0]} to the file's name."
+        )
+    # An empty close must be reported as empty, not replaced by whichever column is left.
+    usable = [column for column in chosen if column in numeric or column.role == "close"]
+    if usable or (name and len(chosen) == 1):
+        return usable or chosen, rows
+    raise InputError(
+        f"{table.origin.at(table.rows[0])}: no {'such ' * bool(name)}column holds numbers. Add the prices."
+    )
+
+
+def _narrow(
+    name: str, columns: list[Column], keys: list[Column], times: pd.DatetimeIndex, rows: Flags
+) -> tuple[list[Column], Flags] | None:
+    if re.fullmatch(r"[0-9]{1,5}", name) and (numbered := [c for c in columns if c.number == int(name)]):
+        return [c for c in columns if c.titles == (name,)] or numbered, rows
+    for matches in _MATCHES[:2] if name.isdigit() else _MATCHES:
+        for texts in ("titles", "labels"):
+            if found := [c for c in columns if any(matches(name, text) for text in getattr(c, texts))]:
+                return found, rows
+        picks = []
+        for key in keys:
+            cells, which = distinct(as_text(key.cells))
+            if (pick := rows & np.array([matches(name, text) for text in cells.to_pylist()])[which]).any():
+                picks.append(pick)
+        if picks:
+            # A code may be in several columns. Taking every match leaves any doubt to the check for stacking.
+            single = [pick for pick in picks if times[pick].is_unique]
+            return columns, np.logical_or.reduce(single or picks)
+    return None
+
+
+def _stacking_key(keys: list[Column], times: pd.DatetimeIndex, rows: Flags) -> Column | None:
+    """The column that tells several series apart, if the rows hold several."""
+    rows = rows & times.notna()
+    stamps = times[rows]
+    repeats = int(stamps.duplicated().sum()) if keys else 0
+    found = []
+    for key in keys if repeats > 0.1 * len(stamps) else [key for key in keys if key.role == "key"]:
+        cells, which = distinct(as_text(key.cells).filter(rows))
+        left = pd.DataFrame({"time": stamps, "key": which}).duplicated().sum() if repeats else 0
+        names = [text for text in cells.to_pylist() if text]
+        if len(names) > 1 and (key.role == "key" or (left < 0.9 * repeats and len(names) < len(stamps))):
+            found.append((left, len(names), max(map(len, names)), key.number, key))
+    return min(found)[-1] if found else None
+
+
+def _not_found(table: Table, name: str, numeric: list[Column], keys: list[Column]) -> str:
+    message = f"{table.origin.title} has no series {name!r}. Its columns of numbers are "
+    message += listed([str(column).removeprefix("column ") for column in numeric]) or "none"
+    for key in [key for key in keys if key.role == "key"][:1]:
+        message += f"; {key} holds {listed(as_text(key.sample).unique().to_pylist())}"
+    return message + ". Give one of these after #."

@@ -1,0 +1,189 @@
+"""A column of cells to moments in time. Whether the day or the month comes first is decided by the whole column."""
+
+import re
+import time
+from collections.abc import Callable
+from datetime import timedelta, timezone
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from evofx.arrays import Flags, Floats, Integers
+from evofx.data.spec import ORDERS
+from evofx.data.steps import Stamps, wall_clock
+from evofx.data.tables.date_text import NO_DATE, meanings
+from evofx.data.tables.numbers import floats, matching
+from evofx.data.tables.table import as_text, distinct
+from evofx.errors import InputError
+
+Place = Callable[[int], str]
+_NUMBER = re.compile(r"-?\d+([.,]\d+)?([eE]\+?\d+)?")
+_CLOCK = re.compile(r"\d?\d:\d\d(:\d\d([.,:]\d+)?)?")
+# Clocks without colons, and how to give them some.
+_BARE_CLOCKS = (
+    (r"^((?:19|20)\d{6})[ T]?(\d\d)(\d\d)(\d\d)(\d{3})$", r"\1 \2:\3:\4.\5"),
+    (r"^((?:19|20)\d{6}|\S{8,10}[ T])[ T]?(\d\d)(\d\d)(\d\d)(Z?)$", r"\1 \2:\3:\4\5"),
+    (r"^((?:19|20)\d{6})[ T]?(\d\d)(\d\d)$", r"\1 \2:\3"),
+    (r"^(\S{8,10}) (\d?\d)\.(\d\d)\.(\d\d)$", r"\1 \2:\3:\4"),
+    (r"^(\S{8,10}) (\d?\d)[.h](\d\d)$", r"\1 \2:\3"),
+)
+_AFTER_HOUR = r"^(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d)(?:[.,:](?P<fraction>\d+))?)?(?P<tail>.*)$"
+_TAIL = re.compile(
+    r"\s*(?:(?P<half>[ap])\.? ?m\b\.?|uhr)?\s*(?P<zone>z|utc|gmt|[ce]es?t|e[sd]t|jst|msk)?"
+    r"\s*(?:(?P<sign>[+-])(?P<hours>[01]?\d)(?::?(?P<minutes>\d\d))?\b)?(?:\s*[(\[].*[)\]])?(?P<rest>.*)",
+    re.IGNORECASE | re.DOTALL,
+)
+_ZONE_HOURS = {"cet": 1, "cest": 2, "eet": 2, "eest": 3, "est": -5, "edt": -4, "jst": 9, "msk": 3}
+_MARKET_ZONES = (
+    *("Europe/London", "Europe/Berlin", "Europe/Athens", "America/New_York", "America/Chicago", "America/Denver"),
+    *("America/Los_Angeles", "Australia/Sydney", "Pacific/Auckland"),
+)
+
+
+def stamp_form(cell: str) -> str | None:
+    """ "text" for what can only be a date; for a number that may be one, "digits", "serial" or an epoch's unit."""
+    if not _NUMBER.fullmatch(cell):
+        return "text" if _names_a_date(cell) else None
+    if re.fullmatch(r"\d+|\d{4}\.\d\d|\d\d\.\d{4}", cell) and _names_a_date(cell):
+        return "digits"
+    number = float(cell.replace(",", "."))
+    if 10_000 < number < 60_000:
+        return "serial"
+    scales = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
+    return next((unit for unit, scale in scales.items() if 1e8 < number / scale < time.time() + 1e8), None)
+
+
+def parse_stamps(cells: pa.Array, form: str, order: str | None, place: Place) -> pd.DatetimeIndex:
+    """NaT where a cell is no date. `order` is one of ORDERS if the user gave it; `place` names a row."""
+    if pa.types.is_timestamp(cells.type):
+        return pd.DatetimeIndex(cells.to_pandas()).as_unit("us")
+    if form not in ("text", "digits"):
+        return _from_counts(cells, form)
+    cells = as_text(cells)
+    for pattern, replacement in _BARE_CLOCKS:
+        if matching(cells[:100], pattern).any():
+            cells = pc.replace_substring_regex(cells, pattern, replacement)
+    texts, which, seconds, offsets = _split_clock(cells)
+    options = np.array([meanings(text) for text in texts], dtype="datetime64[D]")
+    days = options[:, _choose_order(options, texts, order, lambda text: place(int(np.argmax(which == text))))]
+    clock = days[which] + _spans(seconds * 1e6)
+    return _with_offsets(clock, offsets, place)
+
+
+def _names_a_date(cell: str) -> bool:
+    for pattern, replacement in _BARE_CLOCKS if len(cell) > 11 else ():
+        cell = re.sub(pattern, replacement, cell)
+    if clock := _CLOCK.search(cell):
+        cell = f"{cell[: clock.start()]} {_read_tail(cell[clock.end() :])[2]}"
+    return meanings(cell) != NO_DATE
+
+
+def _from_counts(cells: pa.Array, form: str) -> pd.DatetimeIndex:
+    if not pa.types.is_integer(cells.type) and not pa.types.is_floating(cells.type):
+        cells = pc.replace_substring(cells, ",", ".")
+    counts = floats(cells)
+    if form == "serial":
+        seconds = np.round(np.where((counts > 60) & (counts < 110_000), counts, np.nan) * 86400)
+        return pd.DatetimeIndex(np.datetime64("1899-12-30", "us") + _spans(seconds * 1e6))
+    micro = counts * {"s": 1e6, "ms": 1e3, "us": 1, "ns": 1e-3}[form]
+    return pd.DatetimeIndex(np.datetime64(0, "us") + _spans(np.where(abs(micro) < 8e15, micro, np.nan)), tz="UTC")
+
+
+def _spans(microseconds: Floats) -> np.ndarray[tuple[int, ...], np.dtype[np.timedelta64]]:
+    return np.round(microseconds).astype("timedelta64[us]")
+
+
+def _split_clock(cells: pa.Array) -> tuple[list[str], Integers, Floats, Floats]:
+    """The different date texts, and for each row: which it has, its seconds from midnight, and its offset or NaN.
+
+    A cell is cut at its first colon into parts that repeat, so that millions of rows need only thousands of parses.
+    """
+    timed = matching(cells, ":")
+    if not timed.any():
+        texts, which = distinct(cells)
+        return texts.to_pylist(), which, np.zeros(len(cells)), np.full(len(cells), np.nan)
+    if not timed.all():
+        cells = pc.if_else(timed, cells, pc.utf8_replace_slice(cells, 2**30, 2**30, " 00:00"))
+    halves = pc.split_pattern(cells, ":", max_splits=1)
+    before = pc.list_element(halves, 0)
+    heads, head = distinct(pc.utf8_slice_codeunits(before, 0, -2))
+    hour_texts, hour = distinct(pc.utf8_slice_codeunits(before, -2))
+    hours = floats(pc.utf8_ltrim(hour_texts, " T"))[hour]
+    afters, after = distinct(pc.list_element(halves, 1))
+    minute, second, fraction, tail_texts = pc.extract_regex(afters, _AFTER_HOUR).flatten()
+    past_hour = 60 * floats(minute) + np.nan_to_num(floats(second))
+    past_hour += floats(pc.utf8_replace_slice(fraction, 0, 0, "0."))
+    tail_texts, tail = distinct(as_text(tail_texts))
+    noon, offset, rests = zip(*map(_read_tail, tail_texts.to_pylist()), strict=True)
+    tail = tail[after]
+    hours = np.where(np.isnan(noon)[tail] | (hours > 12), hours, hours % 12 + np.array(noon)[tail])
+    seconds = 3600 * hours + past_hour[after]
+    which, pairs = pd.factorize(head.astype(np.int64) * len(rests) + tail)
+    heads = heads.to_pylist()
+    texts = [f"{heads[pair // len(rests)]} {rests[pair % len(rests)]}".strip() for pair in pairs.tolist()]
+    return texts, which, np.where((seconds >= 0) & (seconds <= 86400), seconds, np.nan), np.array(offset)[tail]
+
+
+def _read_tail(text: str) -> tuple[float, float, str]:
+    """From what follows a clock: the hours that AM or PM adds, the offset in seconds, and any part of the date."""
+    tail = _TAIL.match(text)
+    assert tail, "every part of the pattern is optional"
+    offset = 3600.0 * _ZONE_HOURS.get(tail["zone"].lower(), 0) if tail["zone"] else np.nan
+    if tail["sign"]:
+        offset = float(f"{tail['sign']}1") * (3600 * int(tail["hours"]) + 60 * int(tail["minutes"] or 0))
+    return 12.0 * (tail["half"].lower() == "p") if tail["half"] else np.nan, offset, tail["rest"]
+
+
+def _choose_order(options: Stamps, texts: list[str], told: str | None, place: Place) -> int:
+    """The order that reads the most dates; among equals, the only one that gives an even calendar."""
+    if told:
+        return ORDERS.index(told)
+    read = ~np.isnat(options)
+    best = np.flatnonzero(read.sum(axis=0) == read.sum(axis=0).max()).tolist()
+    differs = read[:, best[0]] & (options[:, best] != options[:, best[:1]]).any(axis=1)
+    if differs.any():
+        unevenness = [_unevenness(options[read[:, order], order]) for order in best]
+        best = [order for order, score in zip(best, unevenness, strict=True) if score < 5 * min(unevenness)]
+        example = int(differs.argmax())
+        if len(best) > 1 and not (best[0] == 0 and re.fullmatch(r"\d+\.\d+\.\d{4}", texts[example])):
+            raise InputError(
+                f"{place(example)}: {texts[example]!r} can be read {' or '.join(ORDERS[o] for o in best)}, and no "
+                f"other date settles which. Add {' or '.join('@' + ORDERS[o] for o in best)} after the file's name."
+            )
+    _refuse_half_converted(options[:, best[0]], (options == options[:, :1]).all(axis=1), texts, place)
+    return int(best[0])
+
+
+def _unevenness(days: Stamps) -> float:
+    gaps = np.abs(np.diff(np.unique(days)).view(np.int64))
+    return float(gaps.max() / np.median(gaps)) if len(gaps) else 1.0
+
+
+def _refuse_half_converted(days: Stamps, certain: Flags, texts: list[str], place: Place) -> None:
+    """A spreadsheet in the wrong locale turns 02/01 into a date, swapped, and leaves 13/01 as text."""
+    gaps = np.diff(days[~np.isnat(days)]).view(np.int64)
+    left_as_text = ~certain & ~np.isnat(days)
+    converted = [row for row in np.flatnonzero(certain) if re.match(r"\d{4}-", texts[row])]
+    if converted and left_as_text.any() and (gaps < 0).any() and (gaps > 0).any():
+        raise InputError(
+            f"{place(converted[0])}: dates such as {texts[converted[0]]!r} are mixed with dates such as "
+            f"{texts[left_as_text.argmax()]!r}, out of order; a spreadsheet may have swapped days and months. "
+            "Export the dates again in one format."
+        )
+
+
+def _with_offsets(clock: Stamps, offsets: Floats, place: Place) -> pd.DatetimeIndex:
+    """Offsets that change become the zone that explains them, so that each stamp keeps its own date and hour."""
+    dated = ~np.isnat(clock)
+    bare = np.isnan(offsets) & dated
+    if bare.sum() == dated.sum() or (clock == clock.astype("datetime64[D]"))[dated].all():
+        return pd.DatetimeIndex(clock)
+    if bare.any():
+        raise InputError(f"{place(int(bare.argmax()))}: this time has no offset, though others do. Give it one.")
+    times = pd.DatetimeIndex(clock - _spans(offsets * 1e6), tz="UTC")
+    if np.ptp(offsets[dated]) == 0:
+        return times.tz_convert(timezone(timedelta(seconds=offsets[dated][0])))
+    zoned = (times.tz_convert(zone) for zone in _MARKET_ZONES)
+    return next((local for local in zoned if (wall_clock(local) == clock)[dated].all()), times)

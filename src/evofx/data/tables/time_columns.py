@@ -1,0 +1,120 @@
+"""Which column or columns of a table tell the time."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from evofx.data.steps import all_midnight
+from evofx.data.tables.numbers import floats, matching
+from evofx.data.tables.stamps import parse_stamps, stamp_form
+from evofx.data.tables.table import Column, Table, as_text
+from evofx.errors import InputError
+
+_TIME_ROLES = {"date", "time", "year", "month", "quarter", "day"}
+_CLOCK = r"(?i)^\d?\d:\d\d(:\d\d([.,]\d+)?)? ?([ap]m)? ?(z|utc|gmt)?([+-][\d:]+)?$"
+
+
+@dataclass(frozen=True, eq=False)
+class Timeline:
+    """`times` are NaT on rows with no date, and `cells` what they were read from.
+
+    `used` are the columns read, and `spare` the other columns that hold dates or parts of them.
+    """
+
+    times: pd.DatetimeIndex
+    cells: pa.Array
+    used: list[Column]
+    spare: list[Column]
+
+
+def find_timeline(table: Table, order: str | None, chosen: Column | None = None) -> Timeline:
+    forms = {column: form for column in table.columns if (form := _form(column, column is chosen))}
+    parts = {column.role: column for column in reversed(table.columns)}
+    written = [column for column, form in forms.items() if form == "text"]
+    # A date of download or revision is on every row too, but changes less often.
+    candidates = written or list(forms)
+    most = max((len(column.sample.unique()) for column in candidates), default=0)
+    main = chosen or next((column for column in candidates if len(column.sample.unique()) >= 0.9 * most), None)
+    within_year = parts.get("month") or parts.get("quarter") or parts.get("date")
+    if (
+        not chosen
+        and "year" in parts
+        and within_year
+        and within_year not in forms
+        and (main not in written or most < 2)
+    ):
+        used = [parts["year"], within_year, *([parts["day"]] if "day" in parts else [])]
+        cells, form = _joined_parts(used), "text"
+    elif main in forms:
+        used, cells, form = [main], main.cells, forms[main]
+    else:
+        where = f"{chosen} holds no dates" if chosen else "no column holds dates"
+        raise InputError(f"{table.origin.at(table.rows[0])}: {where}. Add a column or index of dates, like 2024-01-31.")
+    times = parse_stamps(cells, form, order, lambda row: table.origin.at(table.rows[row]))
+    if not chosen and all_midnight(times.dropna()) and (clock := _clock(table, used, parts)):
+        days = pa.array(times.tz_localize(None)).cast(pa.date32())
+        used, stamps = used + clock[0], _join(" ", as_text(days), clock[1])
+        times = parse_stamps(stamps, "text", None, lambda row: table.origin.at(table.rows[row]))
+        cells = cells if not times.hasnans else pc.utf8_trim_whitespace(_join(" ", as_text(cells), clock[1]))
+    spare = [c for c in table.columns if c not in used and (c in written or (c.role in _TIME_ROLES and c in forms))]
+    spare += [c for c in table.columns if c not in used and c.role in ("month", "day", "quarter", "hour", "minute")]
+    return Timeline(times, cells, used, spare)
+
+
+def _form(column: Column, chosen: bool) -> str | None:
+    """How the column writes its dates. Numbers are dates only under such a header, or as a first column in order."""
+    sample = column.sample
+    if pa.types.is_timestamp(sample.type):
+        return "text"
+    if pa.types.is_floating(sample.type):
+        sample = pa.array([f"{value:.15g}" for value in sample.drop_null().to_pylist()], pa.string())
+    cells = [cell for cell in as_text(sample).to_pylist() if any(map(str.isdigit, cell))]
+    cells = cells[:: max(1, len(cells) // 30)]
+    counts = Counter(filter(None, map(stamp_form, cells)))
+    if not counts or (2 * counts.total() < len(cells) and "text" not in counts) or 4 * counts.total() < len(cells):
+        return None
+    form = counts.most_common(1)[0][0]
+    if form == "text" or chosen or column.role in _TIME_ROLES or column.hints & {"date", "time"}:
+        return form
+    changes = np.sign(np.diff(floats(as_text(sample))))
+    changes = changes[~np.isnan(changes)]
+    in_order = abs(changes.sum()) >= 0.95 * np.count_nonzero(changes)
+    return form if column.number == 1 and column.role is None and in_order else None
+
+
+def _joined_parts(columns: list[Column]) -> pa.Array:
+    year, *rest = (as_text(column.cells) for column in columns)
+    if columns[1].role == "quarter":
+        rest[0] = pc.replace_substring_regex(rest[0], r"^\D?(\d)$", r"Q\1")
+    # Printed tables give each year once, beside its first month.
+    year = pc.fill_null_forward(pc.if_else(pc.equal(year, ""), None, year)).fill_null("")
+    return pc.if_else(pc.equal(rest[-1], ""), rest[-1], _join("-", year, *rest))
+
+
+def _clock(table: Table, used: list[Column], parts: dict[str | None, Column]) -> tuple[list[Column], pa.Array] | None:
+    """The time of day, where it has columns of its own."""
+    for column in table.columns:
+        sample = as_text(column.sample)
+        if column in used or not (filled := matching(sample, r"\d").sum()):
+            continue
+        if matching(sample, _CLOCK).sum() > filled / 2:
+            return [column], column.cells
+        follows_date = not column.titles and column.number == used[-1].number + 1
+        packed = matching(sample, r"^([01]\d|2[0-3])[0-5]\d00$").sum() == filled
+        if (follows_date and packed) or (column.role == "time" and matching(sample, r"^\d{1,6}$").sum() == filled):
+            size = next(size for size in (2, 4, 6) if np.nanmax(floats(column.cells)) < 10**size)
+            digits = pc.utf8_rpad(pc.utf8_lpad(as_text(column.cells), size, "0"), 6, "0")
+            return [column], pc.utf8_replace_slice(pc.utf8_replace_slice(digits, 4, 4, ":"), 2, 2, ":")
+    if "hour" not in parts:
+        return None
+    columns = [parts[role] for role in ("hour", "minute") if role in parts]
+    fields = [pc.utf8_lpad(as_text(column.cells), 2, "0") for column in columns]
+    return columns, _join(":", *fields, pa.scalar("00", pa.large_string()))
+
+
+def _join(separator: str, *cells: pa.Array) -> pa.Array:
+    return pc.binary_join_element_wise(*cells, pa.scalar(separator, pa.large_string()))
