@@ -1,0 +1,94 @@
+"""The style that all charts share, and traces that stay light however long the series."""
+
+from html import escape
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+from numpy.typing import ArrayLike
+
+from evofx.arrays import Integers
+from evofx.report.terminal import paragraph
+
+INK, GREY, RULE, SHADE = "#1c2733", "#7b8794", "#e6eaee", "rgba(123,135,148,0.16)"
+# After Okabe and Ito, whose colours stay apart for colour-blind readers.
+PALETTE = BLUE, ORANGE, GREEN, PINK, SKY, GOLD, VIOLET, BROWN = (
+    *("#0b6bb0", "#d55e00", "#009e73", "#cc79a7"),
+    *("#56b4e9", "#e69f00", "#6f58b0", "#8c6d46"),
+)
+MOST_POINTS = 1200
+
+_AXIS = {
+    "automargin": True,
+    "gridcolor": RULE,
+    "zerolinecolor": "#b8c1ca",
+    "zerolinewidth": 1,
+    "title": {"font": {"size": 12}, "standoff": 8},
+}
+_STYLE = go.layout.Template(
+    layout={
+        "font": {"family": "system-ui, 'Segoe UI', Helvetica, Arial, sans-serif", "size": 12, "color": "#4a5663"},
+        "colorway": PALETTE,
+        "paper_bgcolor": "white",
+        "plot_bgcolor": "white",
+        "margin": {"l": 8, "r": 12, "t": 12, "b": 8},
+        "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom", "traceorder": "normal"},
+        "hoverlabel": {"namelength": 40},
+        "xaxis": _AXIS | {"showgrid": False, "zeroline": False, "linecolor": RULE, "showline": True},
+        "yaxis": _AXIS,
+    }
+)
+
+
+def label(text: str) -> str:
+    """A user's text for any part of a figure, where Plotly would read tags, %{templates} and $TeX$."""
+    return escape(paragraph(text).plain, quote=False).replace("%{", "&#37;{").replace("$", "&#36;")
+
+
+def new_figure(
+    *traces: Any, x_title: str = "", y_title: str = "", y_format: str = "", height: int = 320, **layout: Any
+) -> go.Figure:
+    """`y_format` is a d3 format such as ".0%". Other keywords go to Plotly's layout, and are not escaped."""
+    figure = go.Figure(traces, {"template": _STYLE, "height": height})
+    figure.update_layout(xaxis_title=label(x_title), yaxis_title=label(y_title), yaxis_tickformat=y_format)
+    return figure.update_layout(**layout)
+
+
+def line(name: str, x: ArrayLike, y: ArrayLike, colour: str | None = None, width: float = 1.5, **more: Any) -> Any:
+    """A thinned line. Other keywords go to Plotly's Scatter."""
+    kept = thinned(y)
+    places = _axis_values(x, kept)
+    style = {"mode": "lines", "line_color": colour, "line_width": width} | more
+    return go.Scatter(name=label(name), x=places, y=np.asarray(y, float)[kept], **style)
+
+
+def band(name: str, x: ArrayLike, low: ArrayLike, high: ArrayLike, colour: str = SHADE, **more: Any) -> list[Any]:
+    """Two traces that shade the space between `low` and `high`."""
+    shared = {"hoverinfo": "skip", "legendgroup": label(name)} | more
+    return [
+        line(name, x, low, width=0, **shared | {"showlegend": False}),
+        line(name, x, high, width=0, fill="tonexty", fillcolor=colour, **shared),
+    ]
+
+
+def thinned(values: ArrayLike, most: int = MOST_POINTS) -> Integers:
+    """The rows to draw: both ends, and the least and greatest of each stretch, so that no spike is lost."""
+    series = np.asarray(values, float)
+    if (count := len(series)) <= most:
+        return np.arange(count)
+    length = -(-count // (most // 2 - 1))
+    stretches = np.pad(series, (0, -count % length), mode="edge").reshape(-1, length)
+    missing = np.isnan(stretches)
+    extremes = [np.where(missing, np.inf, side * stretches).argmin(axis=1) for side in (1, -1)]
+    rows = np.add(extremes, length * np.arange(len(stretches)))
+    return np.unique(np.append(np.minimum(rows, count - 1), [0, count - 1]))
+
+
+def _axis_values(x: Any, kept: Integers) -> Any:
+    """Plotly has no time zones, so stamps are shown by their own clock."""
+    values = pd.Index(x)[kept]
+    if isinstance(values, pd.DatetimeIndex):
+        clock = values.tz_localize(None)
+        return np.datetime_as_string(clock.to_numpy(), "D" if clock.is_normalized else "s").tolist()
+    return values.to_numpy()

@@ -1,0 +1,122 @@
+"""A page as plain data, and that page as one HTML file that opens offline.
+
+    chart = Chart("Price", new_figure(line("price", times, prices), y_title="dollars"), "Higher is dearer.")
+    Page("A market", [Section("Prices", ["A paragraph.", Table(headers, rows), chart])]).save(path)
+
+`evofx.report.charts` makes the figures. Every string here is shown as text, whatever it holds.
+"""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from evofx.files import replacing
+from evofx.report.terminal import paragraph
+from evofx.version import __version__
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
+    from plotly.graph_objects import Figure
+
+
+@dataclass(frozen=True)
+class Table:
+    """Names on the left and figures on the right. The row named `bold` stands out."""
+
+    headers: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    bold: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Chart:
+    """`reading` is the sentence that says how to read it. Two `half` charts share a row on a wide screen."""
+
+    title: str
+    figure: "Figure"
+    reading: str
+    half: bool = False
+
+
+@dataclass(frozen=True)
+class Tile:
+    """One headline figure. Neighbouring tiles share a row."""
+
+    label: str
+    value: str
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Note:
+    """Small print."""
+
+    text: str
+
+
+@dataclass(frozen=True)
+class Code:
+    text: str
+
+
+@dataclass(frozen=True, eq=False)
+class Section:
+    """A string among the blocks is a paragraph, and a section is a subsection. None is left out."""
+
+    heading: str
+    blocks: Sequence["Block | None"]
+
+    def charts(self) -> Iterator[Chart]:
+        for block in self.blocks:
+            if isinstance(block, Section):
+                yield from block.charts()
+            elif isinstance(block, Chart):
+                yield block
+
+
+Block = str | Table | Chart | Tile | Note | Code | Section
+
+
+@dataclass(frozen=True, eq=False)
+class Page:
+    title: str
+    sections: Sequence[Section]
+    subtitle: str = ""
+
+    @property
+    def figures(self) -> dict[str, "Figure"]:
+        """Every chart, by its title."""
+        return {chart.title: chart.figure for section in self.sections for chart in section.charts()}
+
+    def html(self) -> str:
+        from plotly.offline import get_plotlyjs
+
+        return _templates().get_template("page.html").render(page=self, plotly=get_plotlyjs(), version=__version__)
+
+    def save(self, path: Path) -> None:
+        with replacing(path) as stream:
+            stream.write(self.html().encode(errors="replace"))
+
+
+@cache
+def _templates() -> "Environment":
+    from jinja2 import Environment, PackageLoader, StrictUndefined
+
+    environment = Environment(
+        loader=PackageLoader("evofx.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        finalize=_visible,
+    )
+    environment.filters |= {"kind": lambda block: type(block).__name__, "data": lambda fig: json.loads(fig.to_json())}
+    return environment
+
+
+def _visible(value: Any) -> Any:
+    """Control characters are spelt out, as in the terminal. Markup, a subclass of str, is our own and passes."""
+    return paragraph(value).plain if type(value) is str else value

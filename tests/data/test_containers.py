@@ -1,0 +1,174 @@
+"""Archives, workbooks, Parquet, pandas objects and the limits on size."""
+
+import bz2
+import gzip
+import io
+import lzma
+import zipfile
+from datetime import date, time
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+from evofx.data import load, read_columns
+from evofx.data.tables import delimited, limits
+from evofx.errors import InputError
+
+CSV = b"date,close\n2020-01-13,1.125\n2020-01-14,1.25\n"
+SERIES = pd.Series([1.125, 1.25], pd.to_datetime(["2020-01-13", "2020-01-14"]), name="close")
+ROWS = [["date", "close"], [date(2020, 1, 13), 1.125], [date(2020, 1, 14), 1.25]]
+
+
+def zipped(**members):
+    stream = io.BytesIO()
+    with zipfile.ZipFile(stream, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(f"{name}.csv", content)
+    return stream.getvalue()
+
+
+def workbook(**sheets):
+    book, stream = openpyxl.Workbook(write_only=True), io.BytesIO()
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(stream)
+    return stream.getvalue()
+
+
+def assert_is_the_series(series):
+    assert series.values.tolist() == SERIES.tolist()
+    assert series.times.tolist() == SERIES.index.tolist()
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        gzip.compress(CSV),
+        bz2.compress(CSV),
+        lzma.compress(CSV),
+        zipped(readme=b"Prices, from the bank.", prices=CSV),
+        workbook(Notes=[["Published daily"]], Rates=[["Title"], [], *([None, *row] for row in ROWS)]),
+        SERIES.to_frame().to_parquet(),
+        SERIES.reset_index().to_parquet(),
+    ],
+    ids=["gzip", "bzip2", "xz", "zip", "xlsx", "parquet with index", "parquet"],
+)
+def test_formats_are_known_by_their_content_and_refused_when_cut_short(file, content):
+    assert_is_the_series(load(file(content, "download")))
+    with pytest.raises(InputError, match="download is damaged"):
+        load(file(content[: len(content) // 2], "download"))
+
+
+def test_several_sheets_need_a_name(file):
+    path = file(workbook(USD=ROWS, JPY=[["date", "yen"], [date(2020, 1, 13), 120]]), "rates.xlsx")
+    with pytest.raises(InputError, match=r"2 tables: USD, JPY.*#USD"):
+        load(path)
+    assert_is_the_series(load(path + "#usd"))
+    assert load(path + "#yen").values.tolist() == [120]
+
+
+def test_a_sheet_with_dates_and_times_apart(file):
+    rows = [["Date", "Time", "Rate"], *([date(2020, 1, 13), time(hour), 1.5] for hour in (9, 10))]
+    assert load(file(workbook(Rates=rows))).times.hour.tolist() == [9, 10]
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        SERIES,
+        SERIES.rename(None),
+        SERIES.rename("volume"),
+        SERIES[::-1],
+        SERIES.astype("Float32"),
+        SERIES.astype(str),
+        SERIES.tz_localize("Asia/Tokyo"),
+        SERIES.to_period("D"),
+        SERIES.set_axis(SERIES.index.date),
+        SERIES.set_axis(["2020-01-13", "2020-01-14"]),
+        SERIES.reset_index(),
+        SERIES.reset_index().set_axis([4, 9]),
+        SERIES.to_frame().assign(open=2.0, note="x"),
+        pd.concat({("Close", "X"): SERIES, ("Open", "X"): 2 * SERIES}, axis=1),
+    ],
+)
+def test_pandas_objects(source):
+    series = load(source)
+    assert_is_the_series(series)
+    assert series.spec is None
+
+
+def test_a_loaded_series_does_not_share_its_values():
+    source = SERIES.copy()
+    series = load(source)
+    source.iloc[0] = 9.0
+    assert_is_the_series(series)
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        (SERIES.reset_index(drop=True), "no column holds dates"),
+        (pd.Series([20_000.5, 20_001.5, 20_002.5]), "no column holds dates"),
+        (SERIES[:0], "empty"),
+        (SERIES * np.inf, "row 1: the value is infinite"),
+        (SERIES.set_axis([pd.NaT, SERIES.index[1]]), "row 1: '' is not a date"),
+        ([1.1, 1.2], "cannot be a list"),
+    ],
+)
+def test_unusable_objects(source, message):
+    with pytest.raises(InputError, match=message):
+        load(source)
+
+
+@pytest.mark.parametrize("pack", [bytes, gzip.compress, lambda data: zipped(prices=data)], ids=["plain", "gzip", "zip"])
+def test_size_limit_holds_after_unpacking(file, monkeypatch, pack):
+    monkeypatch.setattr(limits, "MAX_BYTES", 1000)
+    with pytest.raises(InputError, match=r"larger( once unpacked)? than the limit"):
+        load(file(pack(CSV * 100)))
+
+
+def test_row_limit(file, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_ROWS", 1)
+    with pytest.raises(InputError, match="2 rows, and the limit is 1"):
+        load(file(CSV))
+
+
+@pytest.mark.parametrize("quote", ["", '"'])
+def test_line_numbers_hold_across_chunks(file, monkeypatch, quote):
+    monkeypatch.setattr(delimited, "_CHUNK_CHARACTERS", 1000)
+    days = pd.date_range("2000-01-01", periods=1500).date
+    lines = [f"{day},{quote}{-1 if row == 1400 else 1.5}{quote}\n" for row, day in enumerate(days)]
+    with pytest.raises(InputError, match="line 1404: the value -1"):
+        load(file('date,"the\nrate"\n\n' + "".join(lines)))
+
+
+def test_forecasts_are_indexed_by_origin_and_may_be_negative_or_missing(file):
+    text = "origin,time,actual,no-change,rbf,low\n2020-01-14,2020-01-15,,0,1e-05,\n2020-01-13,2020-01-14,-0.5,0,-2,-3\n"
+    expected = pd.DataFrame(
+        {"actual": [-0.5, np.nan], "no-change": [0.0, 0.0], "rbf": [-2, 1e-5], "low": [-3, np.nan]},
+        index=SERIES.index.as_unit("us").rename("origin"),
+    )
+    pd.testing.assert_frame_equal(read_columns(file(text)), expected)
+    pd.testing.assert_frame_equal(read_columns(expected), expected)
+
+
+def test_forecasts_fall_back_on_time(file):
+    frame = read_columns(file("Time;mine\n13.01.2020;1,5\n"))
+    assert (frame.index.name, frame["mine"].tolist()) == ("time", [1.5])
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("date,mine\n2020-01-13,1\n", "Head its dates `origin`"),
+        ("time,a,a\n2020-01-13,1,2\n", "two columns headed a"),
+        ("time,a\n2020-01-13,1\n2020-01-13,2\n", "lines 2 and 3: the same time twice"),
+    ],
+)
+def test_unusable_forecasts(file, text, message):
+    with pytest.raises(InputError, match=message):
+        read_columns(file(text))

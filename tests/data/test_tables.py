@@ -1,0 +1,185 @@
+"""Every layout here holds the same three prices: 1.1, 1.25 and 1.2 on 13, 14 and 15 January 2020."""
+
+import csv
+
+import pytest
+
+from evofx.data import load
+from evofx.errors import InputError
+
+DAYS = ["2020-01-13", "2020-01-14", "2020-01-15"]
+PRICES = [1.1, 1.25, 1.2]
+
+
+def rows(pattern, prices=PRICES):
+    """Three lines: {d} is the ISO date, {n} the day of the month, {p} the price and {c} the price with a comma."""
+    cells = [{"d": d, "n": d[-2:], "p": p, "c": str(p).replace(".", ",")} for d, p in zip(DAYS, prices, strict=True)]
+    return "".join(pattern.format(**cell) + "\n" for cell in cells)
+
+
+def read(spec):
+    series = load(spec)
+    return [series.label(time) for time in series.times], series.values.tolist()
+
+
+LAYOUTS = {
+    "no header": rows("{d},{p}"),
+    "title and details above": "Rates\nExported,2024-05-01\nRows,3\n\nDate,EURUSD\n" + rows("{d},{p}"),
+    "a date as the title": "2024-05-01\nDate,EURUSD\n" + rows("{d},{p}"),
+    "numbers among the details": '"Multiplier:","1"\n"Time Period","X"\n' + rows("{d},{p}"),
+    "flags beside the values": '"";X;X_FLAGS\nStand vom;14.04.2022 16:01:15 Uhr;\n2020-01-12;.;Kein Wert\n'
+    + rows("{d};{c};"),
+    "three header rows": "Price,Close,High,Low,Open\nTicker,X,X,X,X\nDate,,,,\n" + rows("{d},{p},2,1,1.5"),
+    "a header over two lines": 'Date,"Euro\nrate"\n' + rows("{d},{p}"),
+    "a header longer than the rows": "Date,Open,High,Low,Close,Volume\n" + rows("{d},1,2,1,{p}"),
+    "trailing separators": "Date,USD,CYP,\n" + rows("{d},{p},N/A,"),
+    "row numbers": ",date,EURUSD\n" + rows("{n},{d},{p}"),
+    "row names from R": '"Open","Close"\n' + rows('"{d}",1.5,{p}'),
+    "dates last": "Close,Date\n" + rows("{p},{d}"),
+    "two date columns": '"DATE","TIME PERIOD","USD"\n' + rows('"{d}","{n} Jan 2020","{p}"'),
+    "a download date first": "realtime_start,date,value\n" + rows("2024-05-01,{d},{p}"),
+    "a constant unit": "nominal,data,kurs_usd,cdx\n" + rows("1,{d},{p},Dollar"),
+    "close and adjusted close": "Date,Adj Close,Close,Volume\n" + rows("{d},0.5,{p},0"),
+    "close within a longer header": "Date,Close/Last,Volume,Open,High,Low\n" + rows("{d},${p},N/A,$1,$2,$1"),
+    "price, volume and change": '"Date","Price","Vol.","Change %"\n' + rows('"Jan {n}, 2020","{p}","6.1M","-0.7%"'),
+    "a footer": "Date,Rate\n" + rows("{d},{p}") + "\nSource: the bank, 5 May 2024\nAverage,1.18\n",
+    "remarks and a repeated header": "Date,Rate\n2020-01-13,1.1\n# May\nDate,Rate\n\n2020-01-14,1.25\n2020-01-15,1.2",
+    "tabs": "<DATE>\t<OPEN>\t<CLOSE>\n" + rows("2020.01.{n}\t1\t{p}"),
+    "pipes": "Datum|1 USD\n" + rows("{n}.01.2020|{c}"),
+    "markdown": "| Date | Rate |\n|---|---|\n" + rows("| {d} | {p} |"),
+    "aligned by spaces": "  Date          Rate\n" + rows(" {n} Jan 2020    {p}"),
+    "single spaces": rows("{d} {p}"),
+    "spaces before quotes": '"Date", "Rate"\n' + rows('"Jan {n}, 2020", "{p}"'),
+    "each line saved as one cell": '"Date,Open,Close"\n' + rows('"{d},1,{p}"'),
+    "commas with semicolons left by Excel": "Date,Rate,;;\n" + rows("{d},{p},;;"),
+    "year, month and day": "Year,Month,Day,Rate\n" + rows("2020,1,{n},{p}"),
+    "day, month name and year": "Día;Mes;Año;Dólar\n" + rows("{n};Ene;2020;{c}"),
+    "Russian": '"Дата","Цена","Откр.","Изм. %"\n' + rows('"{n}.01.2020","{c}","1,0","1,97%"'),
+    "Japanese": "日付,始値,終値\n" + rows("2020年1月{n}日,1,{p}"),
+    "French": "Date;Taux de change;Volume\n" + rows("lun. {n} janv. 2020;{c} €;17"),
+    "midnight in its own column": rows("2020.01.{n},00:00,{p}"),
+    "packed dates": "<DTYYYYMMDD>,<CLOSE>\n" + rows("202001{n},{p}"),
+    "spreadsheet serials": "Date,Rate\n43843,1.1\n43844,1.25\n43845,1.2\n",
+    "two-digit years": "Date,Rate\n" + rows("{n}-Jan-20,{p}"),
+    "time across the page": "Country,2020-01-12,2020-01-13,2020-01-14,2020-01-15\nEuro area,..,1.1,1.25 p,1.2\n",
+    "bars without a header": "2020.01.13,1.05,1.12,1.04,1.1,9\n2020.01.14,1.1,1.26,1.09,1.25,7\n"
+    "2020.01.15,1.25,1.27,1.19,1.2,8\n",
+    "bars in an unknown language, close first": "Pv,Aa,Bb,Cc,Dd\n15.01.2020,1.2,1.25,1.27,1.19\n"
+    "14.01.2020,1.25,1.1,1.26,1.09\n13.01.2020,1.1,1.05,1.12,1.04\n",
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_layouts_give_the_same_series(file, layout):
+    assert read(file(LAYOUTS[layout])) == (DAYS, PRICES)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "header"),
+    [
+        ("utf-8-sig", "Date;Ouverture;Clôture"),
+        ("utf-16", "Date;Ouverture;Clôture"),
+        ("utf-16-le", "Date;Open;Close"),
+        ("cp1252", "Date;Ouverture;Clôture"),
+        ("cp1251", "Дата;Открытие;Закрытие"),
+        ("cp932", "日付;始値;終値"),
+    ],
+)
+def test_encodings(file, encoding, header):
+    assert read(file(f"{header}\r\n{rows('{d};1;{c}')}".encode(encoding))) == (DAYS, PRICES)
+
+
+WIDE = 'Date,"Yen into US$ [a] XUDLJYD","US$ into Sterling [a] XUDLUSS",USD,USD_FLAGS\n' + rows("{d},9,{p},{p},x")
+STACKED = "KEY,CURRENCY,DENOM,TIME_PERIOD,OBS_VALUE,DECIMALS\n" + "".join(
+    rows(f"EXR.{code},{code},EUR,{{d}},{price},4") for code, price in (("CAD", "1.5"), ("USD", "{p}"))
+)
+TICKERS = "Price,Close,Close,Open,Open\nTicker,^A,^B,^A,^B\nDate,,,,\n" + rows("{d},5,{p},6,7")
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        (WIDE, "3"),
+        (WIDE, "xudluss"),
+        (WIDE, "Sterling"),
+        (WIDE, "USD"),
+        (STACKED, "usd"),
+        (STACKED, "EXR.USD"),
+        (TICKERS, "^B"),
+        ("date,pair,open,close\n" + rows("{d},EUR/USD,{p},7") + rows("{d},EUR/GBP,8,9"), "EURUSD,open"),
+    ],
+)
+def test_name_picks_a_series(file, text, name):
+    assert read(f"{file(text)}#{name}") == (DAYS, PRICES)
+
+
+def test_bid_and_ask_give_their_midpoint_and_say_so(file):
+    series = load(file("Time,Bid,Ask,BidVolume,AskVolume\n2020-01-13,1,1.5,7,9\n2020-01-14,2,3,5,4\n"))
+    assert series.values.tolist() == [1.25, 2.5]
+    assert "midpoint" in series.notices[0]
+
+
+def test_a_change_in_the_units_quoted_is_not_a_move(file):
+    series = load(file("nominal,data,curs\n10,2020-01-13,95\n1,2020-01-14,9.6\n"))
+    assert series.values.tolist() == [9.5, 9.6]
+    assert "divided" in series.notices[0]
+
+
+def test_skipped_rows_are_reported(file):
+    series = load(file("Date,Rate\n2020-01-13,1.1\n2020-01-14,ND\n2020-01-15,1.2\nTotal,2.3\n"))
+    assert series.notices[:2] == (
+        "prices: skipped 1 row with a number but no date below the table, from line 5 on.",
+        "prices: skipped 1 row with no value, from line 3 on.",
+    )
+
+
+@pytest.mark.parametrize(
+    ("content", "suffix", "message"),
+    [
+        ("", "", "line 1: the file is empty"),
+        ("\n \n", "", "line 1: the file is empty"),
+        (bytes(range(256)) * 8, "", "line 1: this is binary"),
+        ("\n<!DOCTYPE html><html><body>2020-01-13,1.1</body></html>", "", "line 2: this is a web page"),
+        ('{"2020-01-13": 1.1}', "", "line 1: this is JSON"),
+        ("Date,Close\n", "", "line 1: no row holds both a date and a number"),
+        ("Close\n1.1\n1.2\n", "", "line 2: no row holds both a date and a number"),
+        ("Date,Close\n" + rows("{d},{p}", [1.1, 0, 1.2]), "", "line 3: the value 0 is zero or negative"),
+        ("Date,Close\n" + rows("{d},{p}", [1.1, 1.2, -1]), "", "line 4: the value -1 .* =level"),
+        ("Date,Close\n" + rows("{d},{p}", [1.1, "inf", 1.2]), "", "line 3: 'inf'"),
+        ("Date,Close\n" + rows("{d},{p}", [1.1, "about 1.2", 1.2]), "", "line 3: 'about 1.2' in column 2"),
+        ("Date,Close\n" + rows("{d},{p}", [1.1, "oops", 1.2]), "", "line 3: 'oops'"),
+        ("Date,Close\n" + rows("{d},{p}", [1.1, '"1,25"', 1.2]), "", "line 3: '1,25'"),
+        ("Date,Close\n" + rows("{d},{p}", [1.1, '"1,250"', 1.2]), "", "line 3: '1,250'"),
+        ("Date,Close\n" + rows("{d},{c}"), "", "line 2: the row has 3 cells, but the header names 2"),
+        ("Date,Close\n" + rows("{d},{p}", [1.1, '"1.25', 1.2]), "", "line 3: a quotation mark is never closed"),
+        ("Date,Close\n2020-13-45,1.3\n" + rows("{d},{p}"), "", "line 2: '2020-13-45' is not a date"),
+        ("Date,Close\n" + rows("{d},{p}") + "2020-02-30,1.3\n", "", "line 5: '2020-02-30' is not a date"),
+        ("Date,Close\n2020-01-10,1\n,1.3\n" + rows("{d},{p}"), "", "line 3: '' is not a date"),
+        ("Date,USD\n2020-01-10,1\nDate,JPY\n" + rows("{d},{p}"), "", "line 3: a second table"),
+        ("Date,Open,Close\n" + rows("{d},{p},"), "", r"no values in column 3 \(Close\)"),
+        ("Date,USD,JPY\n" + rows("{d},{p},120.5"), "", r"2 columns .*2 \(USD\), 3 \(JPY\).*#USD"),
+        ("Date,EURUSD,SPX close\n" + rows("{d},{p},3000.5"), "", "2 columns"),
+        ("Date,Open,High,Low\n" + rows("{d},{p},2.5,0.5"), "", "3 columns"),
+        (WIDE, "#CHF", "no series 'CHF'.*USD"),
+        (WIDE, "#XUDL", "2 columns"),
+        (TICKERS, "", "2 columns"),
+        (STACKED, "", r"stacks 2 series, told apart by column 2 \(CURRENCY\): CAD, USD.*#CAD"),
+        (STACKED, "#EUR", "stacks 2 series"),
+        ("date,symbol,close\n2020-01-13,A,1\n2020-01-14,B,90\n", "", "stacks 2 series"),
+    ],
+)
+def test_refusals_name_the_file_and_the_cause(file, content, suffix, message):
+    with pytest.raises(InputError, match=f"prices.csv.*{message}"):
+        load(file(content) + suffix)
+
+
+def test_publishers_files_read_as_expected(shared):
+    with (shared / "exports" / "expected.csv").open(encoding="utf-8") as listing:
+        expected = list(csv.DictReader(listing))
+    assert len(expected) == 24
+    for row in expected:
+        series = load(shared / "exports" / row["file"], name=row["select"] or None)
+        assert len(series.values) == int(row["valid_observations"]), row["file"]
+        for end, index in (("first", 0), ("last", -1)):
+            assert series.label(series.times[index]) == row[f"{end}_timestamp"], row["file"]
+            assert series.values[index] == float(row[f"{end}_value"]), row["file"]
