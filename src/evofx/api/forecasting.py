@@ -64,8 +64,7 @@ def saved_run(model: str | os.PathLike[str], series: SeriesLike, options: Option
         raise InputError(f"{model} is an unfinished training. Finish it with `evofx train --resume`.")
     for key, value in options.items():
         if value is not None and key not in _FREE_OPTIONS and value != getattr(record.settings, key, None):
-            flag = "--model" if key == "models" else option(key)
-            raise InputError(f"{flag} is fixed by the saved model. Leave it out, or train a new model with it.")
+            raise InputError(f"{option(key)} is fixed by the saved model. Leave it out, or train a new model with it.")
     target = load(series, name=options.get("name"), when=options.get("when") or record.series.when)
     inputs = _as_before(options.get("inputs"), record.inputs, "--with")
     rates = _as_before(options.get("rates"), record.rates, "--rates")

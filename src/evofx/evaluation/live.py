@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
-from evofx.arrays import Floats
+from evofx.arrays import Floats, Integers
 from evofx.data import Input, Panel
 from evofx.errors import InputError
 from evofx.evaluation.record import Record
@@ -62,7 +63,7 @@ def _spliced(record: Record, fresh: Panel, refit_row: int) -> Panel:
     return replace(
         fresh,
         name=name,
-        times=times[old].append(fresh.times[new]),
+        times=pd.DatetimeIndex(times[old].append(fresh.times[new])),
         prices=join(saved.prices, fresh.prices),
         returns=join(saved.returns, fresh.returns),
         inputs=tuple(
@@ -73,10 +74,10 @@ def _spliced(record: Record, fresh: Panel, refit_row: int) -> Panel:
     )
 
 
-def _require_same_series(record: Record, fresh: Panel, saved_row: Floats) -> None:
+def _require_same_series(record: Record, fresh: Panel, saved_row: Integers) -> None:
     """`saved_row` is where each fresh row stands in the saved data, or -1."""
     saved, shared = record.data, saved_row >= 0
-    rows = saved_row[shared].astype(int)
+    rows = saved_row[shared]
     if not shared.any():
         raise InputError(
             f"{fresh.name} has no row in common with the model's data, which ends on "

@@ -44,7 +44,7 @@ class Ranges:
     def coverage(self) -> float:
         """The share of past ranges that held the outcome."""
         inside = np.abs(self.actual - self.centre) <= self.half_width
-        return ratio(inside.sum(), np.count_nonzero(~np.isnan(self.actual)))
+        return ratio(inside.sum(), float(np.sum(~np.isnan(self.actual))))
 
 
 def ranges(table: Window, expected: Floats, variance: Floats, horizon: int = 1, level: float = DEFAULT_LEVEL) -> Ranges:

@@ -35,6 +35,11 @@ class Verdict:
     text: str
     drift: bool = False
 
+    @property
+    def headline(self) -> str:
+        """The first sentence, on skill."""
+        return self.text.split(". ")[0].removesuffix(".") + "."
+
     def __str__(self) -> str:
         return self.text
 

@@ -73,7 +73,7 @@ def _screen_one(shared: tuple[Lineup, Settings], panel: Panel | Unreadable) -> d
     except InputError as error:
         return {"series": panel.name, "error": str(error)}
     own = {"series": panel.name, "test_steps": found.test_steps, "pegged": panel.pegged, "notices": found.notices}
-    return own | plain_data(found.verdict) | {"rmse_ratio": found.scores.rmse_ratio[ENSEMBLE]}
+    return own | vars(found.verdict) | {"rmse_ratio": found.scores.rmse_ratio[ENSEMBLE]}
 
 
 def _verdict(table: pd.DataFrame, *, traded: bool) -> Verdict:

@@ -70,7 +70,9 @@ class Settings:
 
 
 def option(field: str) -> str:
-    return "--" + {"start": "from", "end": "to"}.get(field, field).replace("_", "-")
+    return "--" + {"start": "from", "end": "to", "inputs": "with", "models": "model"}.get(field, field).replace(
+        "_", "-"
+    )
 
 
 @dataclass(frozen=True)

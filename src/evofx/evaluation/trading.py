@@ -45,7 +45,7 @@ class Terms:
         else:
             base, quote = panel.rates[panel.times.get_indexer(rows.times)].T
             long_carry = carry(base, quote, ((times - rows.times) / pd.Timedelta(days=1)).to_numpy())
-            unknown = np.count_nonzero(np.isnan(base + quote))
+            unknown = int(np.isnan(base + quote).sum())
             notice += f", and carry is left out of {unknown:,} steps with no interest rate." if unknown else "."
         threshold, has_carry = settings.threshold_bp * _BASIS_POINT, panel.rates is not None and unknown < len(rows) / 2
         return cls(rows.next_returns, cost, long_carry, threshold, panel.steps_per_year, has_carry, cost_text, notice)

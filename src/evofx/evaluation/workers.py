@@ -13,7 +13,9 @@ from threadpoolctl import threadpool_limits
 
 from evofx.errors import InputError, require_count
 
-Shared, Task, Outcome = TypeVar("Shared"), TypeVar("Task"), TypeVar("Outcome")
+Shared = TypeVar("Shared")
+Task = TypeVar("Task")
+Outcome = TypeVar("Outcome")
 Watcher = Callable[[str, int, int], None]
 """Told the stage, the tasks done and the tasks in all."""
 

@@ -24,11 +24,17 @@ class Champion:
     inherit: bool = False
 
     def fit(self, window: Window, rng: np.random.Generator, earlier: Evolved | None = None) -> Evolved:
+        return self.fit_scaled(window, Scaler.fit(window, keep_signs=self.recipe.signs_only), rng, earlier)
+
+    def fit_scaled(
+        self, window: Window, scaler: Scaler, rng: np.random.Generator, earlier: Evolved | None = None
+    ) -> Evolved:
         signs_only, variance = self.recipe.signs_only, window.target == "volatility"
-        scaler, units = Scaler.fit(window, keep_signs=signs_only), Units.fixed_by(window, whole=not signs_only)
+        units = Units.fixed_by(window, whole=not signs_only)
         x, columns = scaler.apply(window.inputs), self._columns(window)
         objective = Objective(units.outcomes(window), variance)
-        task = objective.task(np.ones(len(x)), signs_only=signs_only) | {"weights": None}  # every miss counts as one
+        task = objective.task(np.ones(len(x)), signs_only=signs_only)
+        task["weights"] = None  # every miss counts as one
         fit = evolve(
             self.recipe.build(self.training.hidden),
             self.training.search,

@@ -11,7 +11,7 @@ from itertools import combinations
 
 import numpy as np
 
-from evofx.arrays import Floats, Integers
+from evofx.arrays import Flags, Floats, Integers
 from evofx.data.features import Feature
 
 _SHARE_OF_PRIOR = {1: 0.65, 2: 0.3, 3: 0.05}  # by the number of inputs in the view
@@ -93,7 +93,7 @@ class Views:
         return View(tuple(self._usable[list(members)].tolist()), float(log_prior))
 
 
-def _curves(x: Floats, is_sign: Floats) -> Floats:
+def _curves(x: Floats, is_sign: Flags) -> Floats:
     """Uncorrelated shapes of each input, (rows, inputs, 4): its value, its size and two bends. A sign has one."""
     bounded = np.clip(x, -2.5, 2.5)
     shapes = np.stack([bounded, np.abs(bounded), np.sin(2 * bounded), np.cos(2.5 * bounded)])

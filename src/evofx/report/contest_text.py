@@ -49,7 +49,7 @@ def title(found: "Assessment") -> str:
 
 def score_table(found: "Assessment") -> tuple[list[str], list[list[str]]]:
     """Headers and rows, with buy-and-hold last."""
-    tests = {"p": ("p_value", ""), "corrected": ("p_adjusted", "")}
+    tests = {"p": ("p_value", "p"), "corrected": ("p_adjusted", "p")}
     if found.target == "volatility":
         columns = {"QLIKE": ("qlike", ".4f"), "RMSE ratio": ("rmse_ratio", ".4f")} | tests
     else:
@@ -57,13 +57,7 @@ def score_table(found: "Assessment") -> tuple[list[str], list[list[str]]]:
         columns |= {"Sharpe": ("sharpe", "+.2f"), "return": ("total_return", "+,.0%")}
     records = found.scores.to_dict("index") | ({"buy-and-hold": vars(found.holding)} if found.holding else {})
     rows = [
-        [
-            str(name),
-            *(
-                "" if key not in row else number(row[key], form) if form else p_value(row[key])
-                for key, form in columns.values()
-            ),
-        ]
+        [str(name), *(number(row[key], form) if key in row else "" for key, form in columns.values())]
         for name, row in records.items()
     ]
     return ["model", *columns], rows

@@ -46,9 +46,11 @@ def figures(headers: Sequence[str], rows: Iterable[Sequence[str]], *, bold: str 
 
 
 def number(value: float | None, form: str) -> str:
-    """A dash where undefined."""
+    """A dash where undefined. `form` is a format, or "p" for a p-value."""
     if value is None or isnan(value):
         return "-"
+    if form == "p":
+        return "<0.001" if value < 0.001 else f"{value:.3f}"
     return format(value, form if abs(value) < 1e6 else ".1e")
 
 
@@ -59,4 +61,4 @@ def price(value: float) -> str:
 
 
 def p_value(value: float) -> str:
-    return "<0.001" if value < 0.001 else number(value, ".3f")
+    return number(value, "p")

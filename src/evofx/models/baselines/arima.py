@@ -24,7 +24,7 @@ class ArimaFit:
             expected = ar * value + ma / variance * (value - expected)
             variance = 1 + ma * ma * (1 - 1 / variance)
             forecasts.append(expected)
-        return self.mean + np.array(forecasts)
+        return np.array(forecasts, dtype=np.float64) + self.mean
 
     def predict(self, history: History) -> Floats:
         return history.expecting(self.next_values(history.returns))
@@ -47,7 +47,10 @@ def estimate_arma(values: Floats) -> ArimaFit:
         mean = of_values @ of_ones / (of_ones @ of_ones)
         return len(values) * np.log(np.mean((of_values - mean * of_ones) ** 2)) + np.log(variances).sum(), mean
 
-    best = minimize(lambda roots: profile(roots)[0], np.zeros(2), method="SLSQP", bounds=[_STATIONARY] * 2)
+    def deviance(roots: Floats) -> float:
+        return profile(roots)[0]
+
+    best = minimize(deviance, [0.0, 0.0], method="SLSQP", bounds=[_STATIONARY] * 2)
     return ArimaFit(float(best.x[0]), float(best.x[1]), float(profile(best.x)[1] * spread))
 
 

@@ -53,6 +53,6 @@ class Garch:
 
         if (variance := _variance(window)) == 0:
             return Ewma().fit(window, rng)
-        model = arch_model(window.next_returns / np.sqrt(variance), mean="Zero", rescale=False)
+        model = arch_model(window.next_returns / np.sqrt(variance), mean="zero", rescale=False)
         omega, alpha, beta = np.clip(model.fit(disp="off", show_warning=False).params, 0, [np.inf, 1, 1])
         return VarianceFit(float(omega * variance), float(alpha), float(beta), variance)
