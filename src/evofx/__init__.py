@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from evofx.api.contests import judge as judge
     from evofx.api.contests import screen as screen
     from evofx.api.contests import train as train
+    from evofx.api.explaining import explain as explain
     from evofx.api.forecasting import forecast as forecast
     from evofx.api.options import Options as Options
     from evofx.api.results import Result as Result
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 # Each name is imported on first use, so that the command starts at once.
 _EXPORTS = {
     "api.contests": ("evaluate", "judge", "screen", "train"),
+    "api.explaining": ("explain",),
     "api.forecasting": ("forecast",),
     "api.options": ("Options",),
     "api.results": ("Result",),

@@ -7,15 +7,20 @@ from typing import Self
 
 from rich.console import RenderableType
 
+from evofx.api.explaining import ExplainResult
+from evofx.errors import InputError
 from evofx.evaluation.assessment import Assessment
 from evofx.evaluation.screening import Screening
-from evofx.report import contest_text
+from evofx.explanation.whole import explain_run
+from evofx.report import contest_blocks, contest_text
 from evofx.report.exports import write_csv, write_json
+from evofx.report.page import Page
+from evofx.report.reported import Reported
 from evofx.report.terminal import Printable
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Result(Printable, Assessment):
+class Result(Reported, Assessment):
     """What `evaluate`, `train` and `judge` return. `command` repeats it."""
 
     command: str = ""
@@ -31,9 +36,25 @@ class Result(Printable, Assessment):
         write_csv(self.forecasts, folder / "forecasts.csv")
         if (backtest := self.backtest) is not None:
             write_csv(backtest, folder / "backtest.csv")
+        self.report.save(folder / "report.html")
+
+    def explain(self) -> ExplainResult:
+        """Why the forecast is what it is, and how far to trust it."""
+        if self.run is None or self.forecast is None:
+            raise InputError("Forecasts made elsewhere have no model to look inside. Explain a result of evaluate.")
+        explanation = explain_run(self.run, self.forecast, self.verdict, self.notices)
+        return ExplainResult(**vars(explanation), command=self.command)
 
     def __rich__(self) -> RenderableType:
         return contest_text.assessment(self)
+
+    def _page(self) -> Page:
+        from evofx.report.contest_page import page
+
+        return page(self, self.explain() if self.run else None, self.command)
+
+    def _summary(self) -> Page:
+        return contest_blocks.summary(self)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Exit, Option, Typer
 
-from evofx.cli import contests, data, studies
+from evofx.cli import contests, data, explaining, studies
 from evofx.cli.console import say
 from evofx.errors import InputError
 from evofx.version import __version__
@@ -25,6 +25,7 @@ for command in (
     contests.evaluate,
     contests.forecast,
     contests.train,
+    explaining.explain,
     contests.judge,
     contests.screen,
     studies.reproduce,

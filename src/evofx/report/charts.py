@@ -1,7 +1,8 @@
 """The style that all charts share, and traces that stay light however long the series."""
 
+from collections.abc import Sequence
 from html import escape
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,10 @@ from numpy.typing import ArrayLike
 from evofx.arrays import Integers
 from evofx.report.terminal import paragraph
 
-INK, GREY, RULE, SHADE = "#1c2733", "#7b8794", "#e6eaee", "rgba(123,135,148,0.16)"
+if TYPE_CHECKING:
+    from evofx.evaluation.diagnostics import Group
+
+INK, GREY, PALE, RULE, SHADE = "#1c2733", "#7b8794", "#b8c1ca", "#e6eaee", "rgba(123,135,148,0.16)"
 # After Okabe and Ito, whose colours stay apart for colour-blind readers.
 PALETTE = BLUE, ORANGE, GREEN, PINK, SKY, GOLD, VIOLET, BROWN = (
     *("#0b6bb0", "#d55e00", "#009e73", "#cc79a7"),
@@ -22,7 +26,8 @@ MOST_POINTS = 1200
 _AXIS = {
     "automargin": True,
     "gridcolor": RULE,
-    "zerolinecolor": "#b8c1ca",
+    "zerolinecolor": PALE,
+    "exponentformat": "e",
     "zerolinewidth": 1,
     "title": {"font": {"size": 12}, "standoff": 8},
 }
@@ -70,6 +75,44 @@ def band(name: str, x: ArrayLike, low: ArrayLike, high: ArrayLike, colour: str =
         line(name, x, low, width=0, **shared | {"showlegend": False}),
         line(name, x, high, width=0, fill="tonexty", fillcolor=colour, **shared),
     ]
+
+
+def dots(name: str, x: ArrayLike, groups: Sequence["Group"], colour: str | list[str] = BLUE, **more: Any) -> Any:
+    """Each group's outcome at its x, with whiskers for its interval."""
+    outcomes, low, high = np.array([(each.outcome, each.low, each.high) for each in groups]).reshape(-1, 3).T
+    return go.Scatter(
+        name=label(name),
+        x=x,
+        y=outcomes,
+        mode="markers",
+        marker={"color": colour, "size": 8},
+        error_y={"array": high - outcomes, "arrayminus": outcomes - low, "color": PALE, "thickness": 1.5, "width": 0},
+        hovertext=[f"{each.steps:,} steps" for each in groups],
+        **more,
+    )
+
+
+def bars(table: pd.DataFrame, colours: Sequence[str | list[str]], x_title: str, x_format: str = "") -> go.Figure:
+    """Level bars: a row of them for each row of the table, top down, and one of the `colours` for each column."""
+    names, places = [str(name) for name in table.index], list(range(len(table)))
+    shared = {"y": places, "orientation": "h", "hovertext": [*map(label, names)], "hoverinfo": "x+text"}
+    return new_figure(
+        *(
+            go.Bar(name=label(str(name)), x=values.to_numpy(), marker_color=colour, **shared)
+            for (name, values), colour in zip(table.items(), colours, strict=True)
+        ),
+        x_title=x_title,
+        height=max(200, 80 + len(table) * (14 + 10 * len(colours))),
+        bargap=0.3,
+        xaxis={"showgrid": True, "zeroline": True, "tickformat": x_format, "nticks": 5, "tickangle": 0},
+        yaxis=named_rows(names) | {"range": [max(len(table), 4) - 0.5, -0.5], "showgrid": False},
+    )
+
+
+def named_rows(names: Sequence[str]) -> dict[str, Any]:
+    """An axis on which place i is `names[i]`, cut short where it would crowd out the chart."""
+    short = [name if len(name) <= 26 else f"{name[:11]}…{name[-14:]}" for name in names]
+    return {"tickvals": list(range(len(names))), "ticktext": [f"{label(name)} " for name in short], "zeroline": False}
 
 
 def thinned(values: ArrayLike, most: int = MOST_POINTS) -> Integers:

@@ -13,8 +13,10 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from rich.console import Group, RenderableType
+
 from evofx.files import replacing
-from evofx.report.terminal import paragraph
+from evofx.report.terminal import figures, heading, paragraph, stack
 from evofx.version import __version__
 
 if TYPE_CHECKING:
@@ -30,6 +32,9 @@ class Table:
     rows: Sequence[Sequence[str]]
     bold: str | None = None
 
+    def __rich__(self) -> RenderableType:
+        return figures(self.headers, self.rows, bold=self.bold)
+
 
 @dataclass(frozen=True, eq=False)
 class Chart:
@@ -43,11 +48,12 @@ class Chart:
 
 @dataclass(frozen=True)
 class Tile:
-    """One headline figure. Neighbouring tiles share a row."""
+    """One headline figure. Neighbouring tiles share a row. A `marked` one stands out."""
 
     label: str
     value: str
     note: str = ""
+    marked: bool = False
 
 
 @dataclass(frozen=True)
@@ -64,10 +70,14 @@ class Code:
 
 @dataclass(frozen=True, eq=False)
 class Section:
-    """A string among the blocks is a paragraph, and a section is a subsection. None is left out."""
+    """A string among the blocks is a paragraph, and a section is a subsection. None is left out.
+
+    A `folded` section shows only its heading until that is clicked.
+    """
 
     heading: str
     blocks: Sequence["Block | None"]
+    folded: bool = False
 
     def charts(self) -> Iterator[Chart]:
         for block in self.blocks:
@@ -75,6 +85,11 @@ class Section:
                 yield from block.charts()
             elif isinstance(block, Chart):
                 yield block
+
+    def __rich__(self) -> RenderableType:
+        """Its paragraphs and tables, for the terminal."""
+        shown = [block for block in self.blocks if block and isinstance(block, str | Table)]
+        return Group(heading(self.heading), stack(*(paragraph(b) if isinstance(b, str) else b for b in shown)))
 
 
 Block = str | Table | Chart | Tile | Note | Code | Section
@@ -95,6 +110,10 @@ class Page:
         from plotly.offline import get_plotlyjs
 
         return _templates().get_template("page.html").render(page=self, plotly=get_plotlyjs(), version=__version__)
+
+    def fragment(self) -> str:
+        """The page without its charts or any script, to stand inside a notebook."""
+        return _templates().get_template("fragment.html").render(page=self)
 
     def save(self, path: Path) -> None:
         with replacing(path) as stream:

@@ -1,0 +1,66 @@
+"""Why a model forecasts what it does."""
+
+import os
+import shlex
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Unpack
+
+from rich.console import RenderableType
+
+from evofx.api.forecasting import saved_run
+from evofx.api.options import Options, Request, listed
+from evofx.data import SeriesLike
+from evofx.evaluation.live import staleness
+from evofx.evaluation.settings import Settings
+from evofx.explanation.whole import Explanation, explain_run
+from evofx.report import contest_blocks, explanation_text
+from evofx.report.exports import write_csv, write_json
+from evofx.report.page import Page, Section
+from evofx.report.reported import Reported
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ExplainResult(Reported, Explanation):
+    """What `explain` returns. `command` repeats it."""
+
+    command: str = ""
+
+    def save(self, folder: str | os.PathLike[str]) -> None:
+        """Write result.json, report.html and contributions.csv."""
+        write_json(self.to_dict(), Path(folder) / "result.json")
+        self.report.save(Path(folder) / "report.html")
+        write_csv(self.contributions, Path(folder) / "contributions.csv")
+
+    def __rich__(self) -> RenderableType:
+        return explanation_text.terminal(self)
+
+    def _page(self) -> Page:
+        from evofx.report.explanation_page import page
+
+        return page(self, self.command)
+
+    def _summary(self) -> Page:
+        verdict = Section(
+            "Verdict", [*contest_blocks.verdict(self.verdict, self.forecast), contest_blocks.NOTEBOOK_HINT]
+        )
+        sections = [verdict, *explanation_text.sections(self), *contest_blocks.notices(self.notices)]
+        return Page(explanation_text.title(self), sections)
+
+
+def explain(model: str | os.PathLike[str], series: SeriesLike, **options: Unpack[Options]) -> ExplainResult:
+    """Why a model saved by `train` forecasts what it does from the series' last price, and how far to trust it.
+
+    It takes the options of `forecast(series, using=model)`: `inputs`, `rates`, `end` and the parts of a SERIES.
+    """
+    run, verdict = saved_run(model, series, options)
+    explanation = explain_run(run, run.forecast(), verdict, (*run.panel.notices, *staleness(run)))
+    return ExplainResult(**vars(explanation), command=_command(model, series, options))
+
+
+def _command(model: str | os.PathLike[str], series: SeriesLike, options: Options) -> str:
+    given: dict[str, Any] = {key: value for key, value in options.items() if value is not None}
+    settings = Settings(end=str(given["end"]) if "end" in given else None)
+    request = Request(given | {"inputs": listed(given.get("inputs", ()))}, settings, (), None)
+    rates = ("--rates", *given["rates"]) if "rates" in given else ()
+    return request.command("explain", series, *rates).replace("explain", shlex.join(["explain", os.fspath(model)]), 1)

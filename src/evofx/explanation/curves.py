@@ -1,0 +1,74 @@
+"""An RBF network as a sum of one curve for each input."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from evofx.arrays import Flags, Floats
+from evofx.evaluation.diagnostics import Estimate, Group, grouped, mean_interval
+from evofx.explanation.subject import Subject
+from evofx.models import Member
+from evofx.networks import RBF
+
+_POINTS = 121
+_LEAST_VARIANCE_RATIO = 0.01
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """What one input adds to the signal, over all members, at each of `values` and at the `latest` one.
+
+    Values are in the input's own units, and effects average zero in training. `data` is what the other inputs left
+    unexplained of the training outcomes.
+    """
+
+    input: str
+    values: Floats
+    effects: Floats
+    data: tuple[Group, ...]
+    latest: float
+    latest_effect: float
+
+
+def bells(member: Member, network: RBF, column: int, x: Floats) -> Floats:
+    """The part of the member's output that is due to one column, at its standardised values `x`."""
+    weights, at = network.unpack(member.genes, len(member.columns)), member.columns.index(column)
+    return np.exp(-0.5 * ((x[:, None] - weights.centre[at]) / weights.width[at]) ** 2) @ weights.output
+
+
+def curves_of(subject: Subject) -> tuple[Curve, ...]:
+    """The input with the largest effect comes first."""
+    training = subject.rows[: subject.train]
+    outcomes, signal = subject.fit.units.outcomes(training), subject.signal[: subject.train]
+    effects = {column: _effect(subject, column, subject.x[: subject.train, column]) for column in subject.columns}
+    return tuple(
+        _curve(subject, column, outcomes, signal - effect + effect.mean(), float(effect.mean()))
+        for column, effect in sorted(effects.items(), key=lambda pair: -pair[1].std())
+        if effect.std() > 0
+    )
+
+
+def _effect(subject: Subject, column: int, x: Floats) -> Floats:
+    effect = np.zeros(len(x))
+    for member in subject.fit.members:
+        if isinstance(member.network, RBF) and column in member.columns:
+            effect += member.weight * bells(member, member.network, column, x)
+    return effect
+
+
+def _curve(subject: Subject, column: int, outcomes: Floats, others: Floats, level: float) -> Curve:
+    """`others` is the training signal without this input's effect, and `level` is that effect's mean."""
+
+    def unexplained(chosen: Flags) -> Estimate:
+        if not subject.of_variance:
+            return mean_interval((outcomes - others)[chosen])
+        ratios = mean_interval((outcomes * np.exp(-others))[chosen])
+        centre, low, high = np.log(np.maximum(ratios, _LEAST_VARIANCE_RATIO))
+        return centre, low, high
+
+    x, scaler = subject.x[:, column], subject.fit.scaler
+    centre, spread = scaler.centre[column], scaler.spread[column]
+    grid = np.append(np.linspace(x.min(), x.max(), _POINTS), x[-1])
+    values, effects = centre + spread * grid, _effect(subject, column, grid) - level
+    data = grouped(centre + spread * x[: subject.train], unexplained, most=12)
+    return Curve(subject.fit.features[column].name, values[:-1], effects[:-1], data, values[-1], effects[-1])

@@ -1,0 +1,56 @@
+"""A binary network's automaton at work: where it spends its time, and how often each state is right."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from evofx.arrays import Floats, Integers
+from evofx.explanation.automaton import Automaton, extract
+from evofx.explanation.rules import Rule, simple_rule
+from evofx.explanation.subject import Subject
+from evofx.models import Member
+from evofx.networks import BinaryElman
+
+
+@dataclass(frozen=True, eq=False)
+class Machine:
+    """`automaton` is None where it is too large to extract. Its states are numbered from the busiest, which is 0.
+
+    `states` has a row for each one visited: its `call`, its `visits` and `hit_rate` in training, and its `test_visits`
+    and `test_hit_rate` since. `current` is the state that makes the live forecast.
+    """
+
+    inputs: tuple[str, ...]
+    rule: Rule | None
+    automaton: Automaton | None
+    states: pd.DataFrame
+    current: int | None
+
+
+def machine_of(subject: Subject, member: Member, network: BinaryElman) -> Machine:
+    x, rows, train = subject.x[:, member.columns], subject.rows, subject.train
+    features = [subject.fit.features[column] for column in member.columns]
+    names = tuple(feature.name for feature in features)
+    rule = simple_rule(member.output(subject.x, rows.resets), x, features, of_variance=subject.of_variance)
+    if (automaton := extract(network.unpack(member.genes, len(features)))) is None:
+        return Machine(names, rule, None, pd.DataFrame(), None)
+
+    path = automaton.states(x, rows.resets)
+    ranks = np.argsort(np.argsort(-np.bincount(path[:train], minlength=len(automaton.calls)), kind="stable"))
+    automaton, path = automaton.renumbered(ranks), ranks[path]
+    actual = rows.next_returns
+    outcomes = np.sign(np.abs(actual) - subject.fit.units.size(rows) if subject.of_variance else actual)
+    right = np.where(np.abs(outcomes) == 1, outcomes == automaton.calls[path], np.nan)
+    seen = np.unique(path)
+    states = pd.DataFrame({"call": automaton.calls[seen]}, pd.Index(seen, name="state"))
+    states = states.join(_record(path[:train], right[:train], seen))
+    states = states.join(_record(path[train:-1], right[train:-1], seen).add_prefix("test_"))
+    return Machine(names, rule, automaton, states, int(path[-1]))
+
+
+def _record(path: Integers, right: Floats, seen: Integers) -> pd.DataFrame:
+    by_state = pd.Series(right).groupby(path)
+    return pd.DataFrame(
+        {"visits": by_state.size().reindex(seen, fill_value=0), "hit_rate": by_state.mean().reindex(seen)}
+    )

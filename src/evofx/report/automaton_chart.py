@@ -1,0 +1,84 @@
+"""Draws an automaton: its states on a ring, and its moves as arrows. Points of the plane are complex numbers."""
+
+from itertools import product
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+from numpy.typing import NDArray
+
+from evofx.explanation.automaton import symbol_signs
+from evofx.explanation.machine import Machine
+from evofx.explanation.rules import call_words
+from evofx.report.charts import BLUE, GREEN, INK, ORANGE, PALE, VIOLET, label, new_figure
+from evofx.report.page import Chart, Note
+from evofx.report.terminal import number
+
+Points = NDArray[np.complex128]
+
+MOST_STATES = 10
+_COLOURS = (ORANGE, GREEN, VIOLET, BLUE)  # by symbol, from all inputs down to all up
+_RADIUS = 0.25
+_FILLS = ("#fbeadd", "#e1eef8")
+
+
+def automaton(name: str, machine: Machine, of_variance: bool) -> Chart | Note | None:
+    """Of the states that the prices reach."""
+    if machine.automaton is None:
+        return None
+    states, inputs = machine.states.index.tolist(), len(machine.inputs)
+    if len(states) > MOST_STATES or 2**inputs > len(_COLOURS):
+        return Note("It has too many states or inputs to draw.")
+    ring = 0.6 + 0.4 * (len(states) > 4)
+    centres = dict(zip(states, -ring * np.exp(-2j * np.pi * np.arange(len(states)) / len(states)), strict=True))
+
+    figure, words = new_figure(height=300 if len(states) < 3 else 480), call_words(of_variance)
+    for symbol, signs in enumerate(symbol_signs(inputs)):
+        ends = [(state, machine.automaton.moves[state, symbol]) for state in states]
+        paths = [_path(centres[start], centres[end], symbol, 2**inputs) for start, end in ends if end in centres]
+        legend = ", ".join("up" if sign > 0 else "down" for sign in signs)
+        figure.add_traces(_arrows(legend, paths, _COLOURS[symbol * (len(_COLOURS) - 1) // (2**inputs - 1)]))
+    for state, row in zip(states, machine.states.to_dict("records"), strict=True):
+        centre, up, now = centres[state], row["call"] > 0, state == machine.current
+        box = {f"{axis}{end}": at + (2 * end - 1) * _RADIUS for (axis, at), end in product(_xy(centre).items(), (0, 1))}
+        outline = {"color": INK if now else PALE, "width": 2.5 if now else 1}
+        figure.add_shape(type="circle", fillcolor=_FILLS[up], line=outline, **box)
+        text = f"<b>{state + 1} {'▼▲'[up]}</b><br>{row['visits']:,}<br>{number(row['hit_rate'], '.0%')}"
+        figure.add_annotation(text=text, showarrow=False, font={"size": 10, "color": INK}, **_xy(centre))
+    hidden = {"visible": False, "fixedrange": True}
+    figure.update_layout(xaxis=hidden, yaxis=hidden | {"scaleanchor": "x"}, legend_x=0.5, legend_xanchor="center")
+    reading = (
+        f"Each circle is a state: its number and call (▲ {words[1]}, ▼ {words[0]}), then its visits and hit rate in "
+        f"training. The dark ring is the current one. An arrow's colour is the sign of {' and of '.join(machine.inputs)}."
+    )
+    return Chart(f"{name}: the leader's automaton", figure, reading)
+
+
+def _path(start: complex, end: complex, symbol: int, symbols: int) -> Points:
+    """From the edge of one circle to the edge of the other. Each symbol bends by its own amount, so none is hidden."""
+    along = np.linspace(0, 1, 120)
+    if start == end:
+        outward = start / abs(start) * np.exp(1j * 2.4 * ((symbol + 0.5) / symbols - 0.5))
+        points = start + outward * _RADIUS * (1.15 - 0.45 * np.exp(2j * np.pi * along))
+    else:
+        across = 1j * (end - start) / abs(end - start)
+        points = start + (end - start) * along + across * (0.25 + 0.6 * symbol / symbols) * along * (1 - along)
+    outside: Points = points[(np.abs(points - start) > _RADIUS) & (np.abs(points - end) > _RADIUS * 1.03)]
+    return outside
+
+
+def _arrows(name: str, paths: list[Points], colour: str) -> list[Any]:
+    if not paths:
+        return []
+    points = np.concatenate([np.append(path, complex(np.nan, np.nan)) for path in paths])
+    tips, headings = np.array([(path[-1], path[-1] - path[-4]) for path in paths]).T
+    heads = {"symbol": "arrow", "size": 11, "color": colour, "angle": (90 - np.angle(headings, deg=True)).tolist()}
+    shared = {"name": label(name), "legendgroup": label(name), "hoverinfo": "skip"}
+    return [
+        go.Scatter(mode="lines", line={"color": colour, "width": 1.5}, **_xy(points.astype(np.complex64)), **shared),
+        go.Scatter(mode="markers", marker=heads, showlegend=False, **_xy(tips), **shared),
+    ]
+
+
+def _xy(points: complex | NDArray[Any]) -> dict[str, Any]:
+    return {"x": points.real, "y": points.imag}

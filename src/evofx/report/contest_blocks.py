@@ -1,0 +1,67 @@
+"""The parts of a contest's page that hold no chart."""
+
+import platform
+from collections.abc import Sequence
+from importlib.metadata import version
+from typing import TYPE_CHECKING
+
+from evofx.evaluation.results import Forecast, Verdict
+from evofx.report.contest_text import forecast_sentences, score_table, title
+from evofx.report.page import Block, Code, Note, Page, Section, Table, Tile
+from evofx.report.terminal import p_value, price
+from evofx.version import __version__
+
+if TYPE_CHECKING:
+    from evofx.evaluation.assessment import Assessment
+
+_LIBRARIES = ("numpy", "numba", "pandas", "scipy", "statsmodels", "arch")
+NOTEBOOK_HINT = Note("The charts are in .figures, by title, and .save(folder) writes the whole report.")
+
+
+def summary(found: "Assessment") -> Page:
+    table = Section("Contest", [*scores(found), NOTEBOOK_HINT])
+    return page(found, [Section("Verdict", verdict(found.verdict, found.forecast)), table, *notices(found.notices)])
+
+
+def page(found: "Assessment", sections: Sequence[Section]) -> Page:
+    heading, _, period = title(found).rpartition(": ")
+    return Page(heading, sections, period)
+
+
+def verdict(finding: Verdict, ahead: Forecast | None) -> list[Block]:
+    skill = "Only a drift" if finding.drift else "Found" if finding.skill else "No evidence"
+    best = "nothing to test" if finding.p_value is None else f"best: {finding.best}, p {p_value(finding.p_value)}"
+    tiles = [Tile("Skill", skill, best, marked=True)]
+    if finding.tradable is not None:
+        tiles.append(Tile("Tradable", "Yes" if finding.tradable else "Not shown", "after costs", marked=True))
+    if ahead is None:
+        return [*tiles, finding.text]
+    held = "" if ahead.coverage is None else f"held {ahead.coverage:.1%} of the time"
+    tiles += [
+        Tile("Forecast", price(ahead.rate), f"for {ahead.time}"),
+        Tile(f"{ahead.level:.0%} range", f"{price(ahead.low)} to {price(ahead.high)}", held),
+    ]
+    return [*tiles, finding.text, f"The forecast is {forecast_sentences(ahead)}"]
+
+
+def scores(found: "Assessment") -> list[Block]:
+    headers, rows = score_table(found)
+    if found.terms is None:
+        key = "QLIKE is the loss, and lower is better. An RMSE ratio under 1 is a smaller error than EWMA's."
+    else:
+        key = (
+            "An RMSE ratio under 1 is a smaller error than assuming no change. "
+            f"Sharpe and return are after costs of {found.terms.cost_text}."
+        )
+    luck = "p is the chance that luck alone does as well; the corrected figure allows for all the models, and decides."
+    return [Table(headers, rows, found.verdict.best), Note(f"{key} {luck}")]
+
+
+def notices(texts: Sequence[str]) -> list[Section]:
+    return [Section("Notices", texts)] if texts else []
+
+
+def provenance(command: str) -> Section:
+    libraries = ", ".join(f"{name} {version(name)}" for name in _LIBRARIES)
+    versions = f"evofx {__version__}, Python {platform.python_version()}, {libraries}, on {platform.machine()}."
+    return Section("To repeat it", [Code(command), Note(versions)])

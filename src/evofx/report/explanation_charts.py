@@ -1,0 +1,70 @@
+"""Charts of what a network responds to, and how."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from evofx.explanation.contributions import STARTING_POINTS
+from evofx.explanation.curves import Curve
+from evofx.explanation.networks import NetworkExplanation
+from evofx.report.charts import BLUE, GREY, ORANGE, bars, dots, line, new_figure
+from evofx.report.explanation_text import BASIS_POINTS, MOST_PARTS
+from evofx.report.page import Chart
+
+_MOST_CURVES = 6
+
+
+def drivers(name: str, network: NetworkExplanation) -> Chart:
+    shares = pd.DataFrame({"share": {driver.name: driver.share for driver in network.drivers[: MOST_PARTS + 1]}})
+    reading = (
+        "How much its forecasts change when that one input or past step is swapped for another. Lag 1 is the latest."
+    )
+    figure = bars(shares, [BLUE], "share of influence", ".0%").update_layout(height=250)
+    return Chart(f"{name}: what moves it", figure, reading, half=True)
+
+
+def parts(name: str, network: NetworkExplanation, of_variance: bool) -> Chart:
+    live = network.parts(MOST_PARTS)
+    shown = live.drop(list(STARTING_POINTS), errors="ignore") * (1 if of_variance else BASIS_POINTS)
+    colours = [BLUE if value > 0 else ORANGE for value in shown]
+    figure = bars(shown.to_frame("part"), [colours], "change in log variance" if of_variance else "basis points")
+    start = "" if len(shown) == len(live) else f", starting from the {live.index[0]}"
+    reading = f"Bars to the right raise the latest forecast, and bars to the left lower it. They add up to it{start}."
+    return Chart(f"{name}: this forecast, in parts", figure.update_layout(height=250), reading, half=True)
+
+
+def fading(name: str, network: NetworkExplanation) -> Chart | None:
+    if network.fading is None:
+        return None
+    figure = new_figure(
+        go.Bar(name="response", x=network.fading.index, y=network.fading.to_numpy(), marker_color=BLUE),
+        x_title="steps after the input",
+        y_title="response",
+        y_format=".0%",
+        height=260,
+    )
+    reading = "How much one changed input still moves later forecasts. With no memory there would be one bar, at 0."
+    return Chart(f"{name}: how long it remembers", figure, reading, half=True)
+
+
+def curves(name: str, found: Sequence[Curve], of_variance: bool) -> list[Chart]:
+    reading = (
+        "The line is what this input adds to the forecast. The dots are what followed in training, "
+        "net of the other inputs, with 95% intervals."
+    )
+    return [
+        Chart(f"{name}: the curve of {curve.input}", _curve(curve, of_variance), reading, half=True)
+        for curve in found[:_MOST_CURVES]
+    ]
+
+
+def _curve(curve: Curve, of_variance: bool) -> go.Figure:
+    return new_figure(
+        dots("data", [group.mean for group in curve.data], curve.data, GREY),
+        line("network", curve.values, curve.effects, BLUE, 2.5),
+        line("latest", [curve.latest], [curve.latest_effect], ORANGE, mode="markers", marker_size=11),
+        x_title=curve.input,
+        y_title="log variance" if of_variance else "usual moves",
+        height=260,
+    )

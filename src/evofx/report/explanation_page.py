@@ -1,0 +1,48 @@
+"""The page of `explain`, whose parts also stand in a contest's report."""
+
+from evofx.explanation.networks import NetworkExplanation
+from evofx.explanation.whole import Explanation
+from evofx.report import contest_blocks, evolution_charts
+from evofx.report import explanation_charts as charts
+from evofx.report import explanation_text as text
+from evofx.report.automaton_chart import automaton
+from evofx.report.contest_charts import by_strength
+from evofx.report.page import Block, Note, Page, Section
+
+
+def page(found: Explanation, command: str) -> Page:
+    verdict = Section("Verdict", contest_blocks.verdict(found.verdict, found.forecast))
+    ending = [*contest_blocks.notices(found.notices), contest_blocks.provenance(command)]
+    return Page(text.title(found), [verdict, *parts(found), *ending], f"From {found.forecast.origin}")
+
+
+def parts(found: Explanation) -> list[Section]:
+    of_variance, record = found.target == "volatility", found.record
+    strength = by_strength("ensemble", record.groups, record.alike, of_variance)
+    return [
+        Section("Ensemble", [text.on_ensemble(found), text.ensemble_table(found), strength]),
+        *(Section(name, _network(name, network, of_variance)) for name, network in found.networks.items()),
+    ]
+
+
+def _network(name: str, network: NetworkExplanation, of_variance: bool) -> list[Block | None]:
+    blocks: list[Block | None] = [text.on_network(network, of_variance), text.on_trust(network, of_variance)]
+    if network.drivers:
+        blocks += [charts.drivers(name, network), charts.parts(name, network, of_variance)]
+    if machine := network.machine:
+        blocks += [text.on_machine(machine), automaton(name, machine, of_variance)]
+        if states := text.states_table(machine, of_variance):
+            blocks += [
+                states,
+                Note("The busiest states. Hit rates in training flatter; those since are out of sample."),
+            ]
+    blocks += charts.curves(name, network.curves, of_variance)
+    blocks += [
+        charts.fading(name, network),
+        by_strength(name, network.record.groups, network.record.alike, of_variance),
+    ]
+    if network.readings:
+        blocks.append(Section("Latest inputs against those of training", [text.readings_table(network)], folded=True))
+    if evolution := evolution_charts.charts(name, network):
+        blocks.append(Section("How it evolved, over generations and windows", evolution, folded=True))
+    return blocks

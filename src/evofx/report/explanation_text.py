@@ -1,0 +1,188 @@
+"""An explanation in sentences and tables, for the terminal and the page alike."""
+
+from math import floor, log10, sqrt
+
+import numpy as np
+import pandas as pd
+from rich.console import RenderableType
+
+from evofx.evaluation.results import Outlook
+from evofx.explanation.contributions import USUAL
+from evofx.explanation.machine import Machine
+from evofx.explanation.networks import NetworkExplanation
+from evofx.explanation.rules import call_words
+from evofx.explanation.trust import TrackRecord
+from evofx.explanation.whole import Explanation
+from evofx.report import contest_text
+from evofx.report.page import Section, Table
+from evofx.report.terminal import number, stack
+
+BASIS_POINTS = 1e4
+MOST_PARTS, _MOST_STATES, _MOST_READINGS = 6, 8, 20
+_LEAST_NAMED_SHARE = 0.05
+
+
+def sections(found: Explanation) -> list[Section]:
+    """All that needs no chart."""
+    of_variance, parts = (
+        found.target == "volatility",
+        [Section("Ensemble", [on_ensemble(found), ensemble_table(found)])],
+    )
+    for name, network in found.networks.items():
+        blocks = [on_network(network, of_variance), parts_table(network, of_variance)]
+        if network.machine:
+            blocks += [on_machine(network.machine), states_table(network.machine, of_variance)]
+        parts.append(Section(name, [*blocks, on_trust(network, of_variance)]))
+    return parts
+
+
+def terminal(found: Explanation) -> RenderableType:
+    outlook = Outlook(title(found), found.target, found.forecast, found.verdict, ())
+    return stack(contest_text.outlook(outlook), *sections(found))
+
+
+def title(found: Explanation) -> str:
+    return f"{found.series}, {contest_text.TARGET_WORDS[found.target]}, explained"
+
+
+def on_ensemble(found: Explanation) -> str:
+    return _sentences(
+        f"The forecast is an average of the models last fitted on {found.refit}, weighted by how each has done so far.",
+        _on_record(found.record, found.target == "volatility"),
+        "" if found.networks else "No network ran, so there is none to look inside.",
+        "With no evidence of skill, take whatever the networks have learnt for noise."
+        if found.networks and not found.verdict.skill
+        else "",
+    )
+
+
+def on_network(network: NetworkExplanation, of_variance: bool) -> str:
+    if not network.members:
+        return "No network earned any weight in the last window, so this forecast takes no notice of the inputs."
+    who = f"A committee of {network.members} networks" if network.members > 1 else "One network"
+    size = _small(network.swing, 3)
+    swing = f"the log of the variance by about {size}" if of_variance else f"the forecast by {size} of a usual move"
+    named = [f"{each.name} ({each.share:.0%})" for each in network.drivers[:3] if each.share >= _LEAST_NAMED_SHARE]
+    drivers = f"It responds most to {'; '.join(named)}." if named else "No one input or lag stands out."
+    return _sentences(
+        f"{who}, which typically shifts {swing}.",
+        "That is next to nothing: no pattern in the last window earned real weight." if network.faint else "",
+        drivers if network.drivers else "Its inputs make no difference to it.",
+        _on_memory(network),
+    )
+
+
+def on_machine(machine: Machine) -> str:
+    if machine.automaton is None:
+        size = "Its leading network has too many inputs or states to extract as an automaton."
+    else:
+        count, visited = len(machine.automaton.calls), len(machine.states)
+        size = f"Its leading network is an automaton of {count:,} state{'s' * (count > 1)}"
+        size += "." if visited == count else f", of which these prices reach {visited:,}."
+    if machine.rule is None:
+        return f"{size} No simple rule describes it."
+    how_often = "every step" if machine.rule.match == 1 else f"{floor(100 * machine.rule.match)}% of steps"
+    return f"{size} On {how_often} it forecasts {machine.rule.text}."
+
+
+def on_trust(network: NetworkExplanation, of_variance: bool) -> str:
+    votes, outside = network.agreement, [reading.input for reading in network.readings if reading.outside]
+    novelty = "Its latest inputs are all within the range of training." if network.readings else ""
+    if outside:
+        more = f" and {len(outside) - 3} more" if len(outside) > 3 else ""
+        novelty = f"Take care: it was never trained on values like the latest of {'; '.join(outside[:3])}{more}."
+    return _sentences(
+        f"Its members push this forecast {votes.up} up to {votes.down} down, with {votes.share:.0%} of the force on the "
+        "stronger side."
+        if network.members > 1 and votes.share
+        else "",
+        _on_record(network.record, of_variance),
+        novelty,
+    )
+
+
+def ensemble_table(found: Explanation) -> Table:
+    models = found.ensemble.sort_values("weight", ascending=False, kind="stable")
+    columns = {"model": [*map(str, models.index), "ensemble"], "weight": [*map("{:.1%}".format, models.weight), ""]}
+    total = models.contribution.sum()
+    if found.target == "volatility":
+        columns["deviation"] = [f"{sqrt(variance):.3%}" for variance in (*models.forecast, total)]
+    else:
+        columns["forecast, bp"] = [*_in_basis_points(models.forecast), ""]
+        columns["adds, bp"] = _in_basis_points(pd.Series([*models.contribution, total]))
+    return Table(list(columns), list(zip(*columns.values(), strict=True)), "ensemble")
+
+
+def parts_table(network: NetworkExplanation, of_variance: bool) -> Table | None:
+    if not network.members:
+        return None
+    parts = network.parts(MOST_PARTS)
+    if of_variance:
+        shown = [f"{value:.3g}" if name == USUAL else f"x {value:.3f}" for name, value in parts.map(np.exp).items()]
+        shown.append(f"{network.forecast:.3g}")
+    else:
+        shown = _in_basis_points(pd.Series([*parts, network.forecast]))
+    rows = list(zip([*parts.index, "forecast"], shown, strict=True))
+    return Table(["this forecast, in parts", "variance" if of_variance else "bp"], rows, "forecast")
+
+
+def states_table(machine: Machine, of_variance: bool) -> Table | None:
+    """The busiest states, and the current one."""
+    states, words = machine.states, call_words(of_variance)
+    rows = [
+        (
+            f"{state + 1}" + " (now)" * (state == machine.current),
+            words[row["call"] > 0],
+            *(f"{row['visits']:,}", number(row["hit_rate"], ".1%")),
+            *(f"{row['test_visits']:,}", number(row["test_hit_rate"], ".1%")),
+        )
+        for state, row in zip(states.index, states.to_dict("records"), strict=True)
+        if state < _MOST_STATES or state == machine.current
+    ]
+    return Table(("state", "forecasts", "training visits", "right", "visits since", "right"), rows) if rows else None
+
+
+def readings_table(network: NetworkExplanation) -> Table:
+    rows = [
+        (
+            each.input,
+            *(f"{value:.3g}" for value in (each.value, each.least, each.most)),
+            "outside" if each.outside else f"{each.rank:.0%}",
+        )
+        for each in network.readings[:_MOST_READINGS]
+    ]
+    return Table(("input", "latest", "least in training", "greatest", "percentile"), rows)
+
+
+def _on_memory(network: NetworkExplanation) -> str:
+    if network.fading is None:
+        return ""
+    if network.memory is None:
+        return f"An input still sways it {network.fading.index[-1]} steps later."
+    if not network.memory:
+        return "It makes little or no use of its memory."
+    return f"It remembers an input for {network.memory} more step{'s' * (network.memory > 1)}."
+
+
+def _on_record(record: TrackRecord, of_variance: bool) -> str:
+    if (alike := record.alike) is None:
+        return ""
+    opening = f"Out of sample, the {alike.steps:,} forecasts nearest to this one in strength"
+    if of_variance:
+        return f"{opening} gave a deviation of {alike.mean:.3%} on average, and {alike.outcome:.3%} followed."
+    return f"{opening} got {alike.outcome:.1%} of signs right (95% interval: {alike.low:.1%} to {alike.high:.1%})."
+
+
+def _in_basis_points(returns: "pd.Series[float]") -> list[str]:
+    """With enough decimals to show the largest."""
+    points = returns * BASIS_POINTS
+    decimals = min(max(2 - floor(log10(points.abs().max() or 1)), 1), 6)
+    return [f"{value:+z.{decimals}f}" for value in points]
+
+
+def _small(value: float, decimals: int) -> str:
+    return f"{value:.{decimals}f}" if value >= 10**-decimals else f"under {10**-decimals}"
+
+
+def _sentences(*sentences: str) -> str:
+    return " ".join(filter(None, sentences))
