@@ -6,7 +6,7 @@ by the evolved networks' forecasts of rows that they did not train on.
 """
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
@@ -18,14 +18,20 @@ _SHARE_OF_PRIOR = {1: 0.65, 2: 0.3, 3: 0.05}  # by the number of inputs in the v
 _COST_OF_TERM = 1.2  # the evidence, in nats, that one more fitted coefficient must bring
 _MOST_IN_PAIRS = 80
 _MOST_IN_TRIPLES = 8
+_MOST_RIVALS = 3
+_WORST_RIVAL = 10  # nats behind the best
 
 
 @dataclass(frozen=True)
 class View:
-    """Columns of the inputs, and the log of the prior chance that a pattern, if there is one, lies in them."""
+    """Columns of the inputs, and the log of the prior chance that a pattern, if there is one, lies in them.
+
+    With `remembered`, the pattern is expected in what the network remembers of them.
+    """
 
     columns: tuple[int, ...]
     log_prior: float
+    remembered: bool = False
 
 
 class Views:
@@ -44,17 +50,20 @@ class Views:
         self._log_prior = np.log(prior[self._usable] / prior.sum())
         self._x, self._is_sign, self._widest = x[:, self._usable], is_sign[self._usable], widest
         self._curves = _curves(self._x, self._is_sign)
+        self._likeness = (self._curves[:, :, 0].T @ self._curves[:, :, 0]) ** 2
 
-    def likeliest(self) -> View | None:
+    def remembered(self) -> View:
         """The single input that the prior favours: the target's latest move."""
-        return self._view((0,)) if len(self._usable) else None
+        return replace(self._view((0,)), remembered=True)
 
-    def best(self, unexplained: Floats, taken: Collection[View]) -> View | None:
-        """The most probable view not yet taken, given what is left to explain."""
-        if not len(self._usable):
-            return None
-        ranked = sorted(self._candidates(unexplained, len(taken) + 1), key=lambda pair: -pair[0] - pair[1].log_prior)
-        return next((view for _, view in ranked if view not in taken), None)
+    def rivals(self, unexplained: Floats, taken: Collection[View], log_odds: float) -> list[View]:
+        """The most probable views not yet taken, best first: only one, unless a pattern looks likelier than not."""
+        if not len(self._usable) or not unexplained.any():
+            return []
+        found = self._candidates(unexplained, len(taken) + _MOST_RIVALS)
+        odds = {view: evidence + view.log_prior + log_odds for evidence, view in found if view not in taken}
+        ranked = sorted(odds, key=lambda view: -odds[view])[:_MOST_RIVALS]
+        return ranked[:1] + [view for view in ranked[1:] if 0 < odds[ranked[0]] < odds[view] + _WORST_RIVAL]
 
     def _candidates(self, y: Floats, count: int) -> Iterator[tuple[float, View]]:
         """The evidence for the best `count` views of each width."""
@@ -65,7 +74,7 @@ class Views:
         if self._widest >= 2:
             yield from self._pairs(y, np.maximum(alone, 0), count)
         if self._widest >= 3:
-            yield from self._triples(y, count)
+            yield from self._triples(y, np.maximum(alone, 0), count)
 
     def _pairs(self, y: Floats, alone: Floats, count: int) -> Iterator[tuple[float, View]]:
         """Two inputs matter together if the product of their values or sizes does."""
@@ -73,15 +82,27 @@ class Views:
         rows, inputs, _ = factors.shape
         flat = factors.reshape(rows, -1)
         together = _evidence(y, flat, flat).reshape(inputs, 2, inputs, 2).max(axis=(1, 3)) - _COST_OF_TERM
-        first, second = np.triu_indices(inputs, 1)
-        evidence = together[first, second] + alone[first] + alone[second]
-        yield from self._top(evidence, np.column_stack([first, second]), count)
+        pairs = np.column_stack(np.triu_indices(inputs, 1))
+        yield from self._top(together[*pairs.T] + self._side_by_side(alone, pairs), pairs, count)
 
-    def _triples(self, y: Floats, count: int) -> Iterator[tuple[float, View]]:
-        triples = np.array(list(combinations(np.flatnonzero(self._is_sign)[:_MOST_IN_TRIPLES], 3)))
+    def _triples(self, y: Floats, alone: Floats, count: int) -> Iterator[tuple[float, View]]:
+        """Three inputs matter together if the product of their signs does, or if each does alone."""
+        groups = np.flatnonzero(self._is_sign), np.argsort(-alone, kind="stable")
+        triples = np.array(
+            sorted({each for group in groups for each in combinations(sorted(group[:_MOST_IN_TRIPLES]), 3)})
+        )
         if len(triples):
-            products = self._x[:, triples].prod(axis=2)
-            yield from self._top(_evidence(y, np.ones((len(y), 1)), products)[0] - _COST_OF_TERM, triples, count)
+            products = np.sign(self._x[:, triples].prod(axis=2))
+            together = _evidence(y, np.ones((len(y), 1)), products)[0] - _COST_OF_TERM
+            yield from self._top(together + self._side_by_side(alone, triples), triples, count)
+
+    def _side_by_side(self, alone: Floats, members: Integers) -> Floats:
+        """Each view's inputs' own evidence, less what a stronger, correlated one among them already accounts for."""
+        own = alone[members]
+        overlap = self._likeness[members[:, :, None], members[:, None, :]] * own[:, None, :]
+        stronger = own[:, None, :] > own[:, :, None]
+        added: Floats = np.maximum(own - (overlap * stronger).sum(axis=2), 0).sum(axis=1)
+        return added
 
     def _top(self, evidence: Floats, members: Integers, count: int) -> Iterator[tuple[float, View]]:
         for index in np.argsort(-evidence - self._log_prior[members].sum(axis=1), kind="stable")[:count]:
