@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from evofx.api.options import Options as Options
     from evofx.api.results import Result as Result
     from evofx.api.series import describe as describe
+    from evofx.api.simulating import simulate as simulate
     from evofx.data import load as load
     from evofx.data import update_ecb as update_ecb
     from evofx.errors import InputError as InputError
@@ -33,6 +34,7 @@ _EXPORTS = {
     "api.options": ("Options",),
     "api.results": ("Result",),
     "api.series": ("describe",),
+    "api.simulating": ("simulate",),
     "data": ("load", "update_ecb"),
     "errors": ("InputError",),
     "models": ("Fitted", "Forecaster", "History", "Window"),

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Exit, Option, Typer
 
-from evofx.cli import contests, data, explaining, studies
+from evofx.cli import contests, data, explaining, simulating, studies
 from evofx.cli.console import say
 from evofx.errors import InputError
 from evofx.version import __version__
@@ -28,6 +28,7 @@ for command in (
     explaining.explain,
     contests.judge,
     contests.screen,
+    simulating.simulate,
     studies.reproduce,
 ):
     app.command()(command)

@@ -1,0 +1,173 @@
+"""Everything that defines a market. Each class is one table of a scenario file, and docs/simulator.md explains it."""
+
+from typing import Annotated, Any, Self
+
+from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
+
+from evofx.errors import require_choice
+from evofx.evaluation.settings import FEWEST_OBSERVATIONS, FEWEST_TRAIN, MOST_WINDOWS
+from evofx.models import MODELS, Forecaster, ModelOptions
+from evofx.models.foreign import admit
+from evofx.networks.network import MAX_HIDDEN
+from evofx.search import SEARCHES
+
+MOST_STEPS, MOST_TRADERS, MOST_TRADER_STEPS, MOST_GROUPS = 1_000_000, 1_000_000, 10**11, 20
+RULE_FOLLOWERS, NOISE_TRADERS, MARKET_MAKER = "rule followers", "noise traders", "market maker"
+TRADED_MODELS = [name for name, entry in MODELS.items() if "return" in entry.targets and not entry.needs_rates]
+
+Count = Annotated[int, Field(ge=0, le=MOST_TRADERS)]
+Amount = Annotated[float, Field(ge=1e-6, le=1e15)]
+Share = Annotated[float, Field(ge=0, le=1)]
+Decay = Annotated[float, Field(ge=0, lt=1)]
+Strength = Annotated[float, Field(ge=0, le=1e6)]
+Name = Annotated[str, Field(min_length=1, max_length=80)]
+
+
+class Table(BaseModel):
+    model_config = ConfigDict(frozen=True, strict=True, extra="forbid", allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _suggest_fields(cls, given: Any) -> Any:
+        for key in given if isinstance(given, dict) else ():
+            require_choice("field", key, cls.model_fields)
+        return given
+
+
+class Fundamental(Table):
+    start: Annotated[float, Field(ge=1e-6, le=1e6)] = 1.0
+    drift: Annotated[float, Field(ge=-0.1, le=0.1)] = 0.0
+    volatility: Annotated[float, Field(ge=0, le=0.1)] = 0.002
+
+
+class MarketMaker(Table):
+    impact: Strength = 1.0
+    spread_bp: Annotated[float, Field(ge=0, le=1000)] = 2.0
+    news: Share = 1.0
+
+
+class Traders(Table):
+    """`cash` and `limit` are the group's means; `variety` is the deviation of a trader's log size."""
+
+    count: Count
+    cash: Amount = 2e6
+    limit: Amount = 1e6
+    variety: Annotated[float, Field(ge=0, le=3)] = 0.5
+
+
+class RuleFollowers(Traders):
+    count: Count = 900
+    pace: Share = 0.01
+    intensity: Strength = 4500.0
+    bias: Annotated[float, Field(ge=-100, le=100)] = 2.0
+    memory: Decay = 0.987
+    risk_aversion: Strength = 0.5
+
+
+class Fundamentalists(Table):
+    strength: Strength = 1.0
+    band: Share = 0.0
+    noise: Strength = 0.5
+
+
+class Chartists(Table):
+    strength: Strength = 0.9
+    memory: Decay = 0.6
+    noise: Strength = 1.35
+
+
+class NoiseTraders(Traders):
+    count: Count = 100
+    pace: Share = 0.01
+    herding: Share = 0.5
+
+
+class Forecasters(Traders):
+    """Traders who hold one kind of model: a built-in one by name or, from Python, any `Forecaster` or regressor."""
+
+    model: Any
+    name: Name | None = None
+    count: Count = 10
+    cash: Amount = 2e4
+    limit: Amount = 1e4
+    fits: Annotated[int, Field(ge=1, le=100)] = 1
+    start: Annotated[int, Field(ge=FEWEST_TRAIN + 2, le=MOST_STEPS)] = 200
+    train: Annotated[int, Field(ge=FEWEST_TRAIN, le=20_000)] = 1000
+    refit: Annotated[int, Field(ge=1, le=20_000)] = 500
+    threshold_bp: Annotated[float, Field(ge=0, le=10_000)] = 0.0
+    plain: bool = False
+    hidden: Annotated[int, Field(ge=1, le=MAX_HIDDEN)] | None = None
+    lags: Annotated[int, Field(ge=1, le=100)] | None = None
+    evaluations: Annotated[int, Field(ge=1, le=10**7)] | None = None
+    search: str | None = None
+
+    @field_validator("model")
+    @classmethod
+    def _can_trade(cls, model: object) -> object:
+        if isinstance(model, str):
+            require_choice("model", model, TRADED_MODELS)
+        else:
+            admit(model, plain=False)
+        return model
+
+    @field_validator("search")
+    @classmethod
+    def _is_search(cls, search: str | None) -> str | None:
+        if search is not None:
+            require_choice("search", search, SEARCHES)
+        return search
+
+    @property
+    def model_name(self) -> str:
+        return self.model if isinstance(self.model, str) else admit(self.model, plain=self.plain).name
+
+    def forecaster(self) -> Forecaster:
+        if not isinstance(self.model, str):
+            return admit(self.model, plain=self.plain)
+        return MODELS[self.model].build(ModelOptions(self.plain, self.hidden, self.lags, self.evaluations, self.search))
+
+
+class Scenario(Table):
+    """A whole market. A table or field that is left out keeps its default; there are no forecasters unless listed."""
+
+    name: Name = "custom"
+    steps: Annotated[int, Field(ge=FEWEST_OBSERVATIONS, le=MOST_STEPS)] = 5000
+    seed: Annotated[int, Field(ge=0, lt=2**63)] = 0
+    fundamental: Fundamental = Fundamental()
+    market_maker: MarketMaker = MarketMaker()
+    rule_followers: RuleFollowers = RuleFollowers()
+    fundamentalists: Fundamentalists = Fundamentalists()
+    chartists: Chartists = Chartists()
+    noise_traders: NoiseTraders = NoiseTraders()
+    forecasters: Annotated[list[Forecasters], Field(max_length=MOST_GROUPS)] = []
+
+    @property
+    def groups(self) -> dict[str, Traders]:
+        """Every group by name, empty ones included: rule followers, noise traders, then the forecasters."""
+        holders = {group.name or group.model_name: group for group in self.forecasters}
+        return {RULE_FOLLOWERS: self.rule_followers, NOISE_TRADERS: self.noise_traders} | holders
+
+    @model_validator(mode="after")
+    def _can_run(self) -> Self:
+        if len(self.groups) < 2 + len(self.forecasters) or MARKET_MAKER in self.groups:
+            raise ValueError("forecasters: two groups have the same name. Give each its own `name`.")
+        traders = sum(group.count for group in self.groups.values())
+        if not 1 <= traders <= MOST_TRADERS:
+            raise ValueError(f"The `count` fields add up to {traders:,} traders. Have from 1 to {MOST_TRADERS:,}.")
+        if traders * self.steps > MOST_TRADER_STEPS:
+            raise ValueError(
+                f"{traders:,} traders for {self.steps:,} steps is past the limit of {MOST_TRADER_STEPS:,} "
+                "trader-steps. Lower `steps` or `count`."
+            )
+        fits = sum(group.fits * len(range(group.start, self.steps, group.refit)) for group in self.forecasters)
+        if fits > MOST_WINDOWS:
+            raise ValueError(
+                f"forecasters: they would train {fits:,} times, and the limit is {MOST_WINDOWS:,}. "
+                "Raise `refit`, or lower `fits` or `steps`."
+            )
+        return self
+
+    def to_dict(self) -> dict[str, Any]:
+        """Every field, with a user's own model standing as its name."""
+        forecasters = [group.model_dump(exclude={"model"}) | {"model": group.model_name} for group in self.forecasters]
+        return self.model_dump(exclude={"forecasters"}) | {"forecasters": forecasters}

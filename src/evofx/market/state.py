@@ -1,0 +1,155 @@
+"""The market as plain arrays, which the compiled steps read and write. Row t of a record is step t + 1."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from evofx.arrays import Floats, Integers
+from evofx.market.scenario import Scenario
+
+RULES, NOISE, FIRST_FORECASTERS = 0, 1, 2  # the order of `Scenario.groups`
+POOL = 2**16
+
+
+class Books(NamedTuple):
+    """One entry a trader, group after group: group g is `edges[g]:edges[g + 1]`.
+
+    Cash is in the quote currency; positions, limits and orders are in the base currency.
+    """
+
+    edges: Integers
+    cash: Floats
+    position: Floats
+    limit: Floats
+    """Falls to 0 for good when the trader is ruined."""
+    eagerness: Floats
+    """How strongly a rule follower heeds the rules' recent profits; 1 on average."""
+    stance: Floats
+    """The side that a forecaster wants to hold: 1, 0 or -1."""
+    order: Floats
+    maker: Floats
+    """The market maker's cash and inventory."""
+
+
+class Shocks(NamedTuple):
+    """All chance in a run but the models' training, drawn beforehand.
+
+    A fresh random number for each trader and step would cost more than the rest of the step. So the traders read
+    consecutive entries of a pool, from a place that is drawn anew each step.
+    """
+
+    shared: Floats
+    """Standard normal, (steps, 4): the news, and the moods of fundamentalists, chartists and noise traders."""
+    places: Integers
+    tastes: Floats
+    """The rule followers' pool; logistic, so that each one's choice is a logit."""
+    whims: Floats
+    """The noise traders' pool; standard normal."""
+
+
+class Rules(NamedTuple):
+    """What the two rules remember. The first three hold the fundamentalists' figure, then the chartists'."""
+
+    advice: Floats
+    mean_profit: Floats
+    mean_square: Floats
+    trend: Floats
+
+
+class Tape(NamedTuple):
+    """Each step's close. The last three have a column for each group."""
+
+    price: Floats
+    fundamental: Floats
+    chartists: Floats
+    """How many rule followers took the chartists' advice."""
+    cash: Floats
+    position: Floats
+    traded: Floats
+
+
+class Terms(NamedTuple):
+    """The scenario's numbers."""
+
+    drift: float
+    volatility: float
+    depth: float
+    """All the traders' limits together."""
+    impact: float
+    half_spread: float
+    news: float
+    pace: float
+    intensity: float
+    bias: float
+    memory: float
+    risk_aversion: float
+    value_strength: float
+    value_band: float
+    value_noise: float
+    trend_strength: float
+    trend_memory: float
+    trend_noise: float
+    noise_pace: float
+    herding: float
+
+
+def stream(seed: int, *task: int) -> np.random.Generator:
+    """Each task has its own stream, so a longer run or another group leaves the other draws as they were."""
+    return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=task))
+
+
+def open_books(scenario: Scenario) -> Books:
+    groups = scenario.groups.values()
+    edges = np.cumsum([0, *(group.count for group in groups)], dtype=np.int64)
+    cash, limit, position, stance, order = np.zeros((5, edges[-1]))
+    for number, group in enumerate(groups):
+        sizes = stream(scenario.seed, 0, number).lognormal(0, group.variety, group.count)
+        members, shares = slice(*edges[number : number + 2]), sizes * group.count / sizes.sum()
+        cash[members], limit[members] = group.cash * shares * scenario.fundamental.start, group.limit * shares
+    eagerness = stream(scenario.seed, 1).uniform(0.5, 1.5, scenario.rule_followers.count)
+    return Books(edges, cash, position, limit, eagerness, stance, order, np.zeros(2))
+
+
+def draw_shocks(scenario: Scenario) -> Shocks:
+    shared, places, tastes, whims = stream(scenario.seed, 2).spawn(4)
+    return Shocks(
+        shared.standard_normal((scenario.steps, 4)),
+        places.integers(POOL, size=scenario.steps),
+        tastes.logistic(size=POOL + scenario.rule_followers.count),
+        whims.standard_normal(POOL + scenario.noise_traders.count),
+    )
+
+
+def start_tape(scenario: Scenario, books: Books) -> Tape:
+    """The first step is the opening, at which the price is the fundamental and nobody has traded."""
+    tape = Tape(*np.zeros((3, scenario.steps)), *np.zeros((3, scenario.steps, len(books.edges) - 1)))
+    tape.price[0] = tape.fundamental[0] = scenario.fundamental.start
+    tape.chartists[0] = np.nan
+    tape.cash[0] = [part.sum() for part in np.split(books.cash, books.edges[1:-1])]
+    return tape
+
+
+def terms_of(scenario: Scenario, books: Books) -> Terms:
+    maker, followers = scenario.market_maker, scenario.rule_followers
+    value, trend = scenario.fundamentalists, scenario.chartists
+    return Terms(
+        drift=scenario.fundamental.drift,
+        volatility=scenario.fundamental.volatility,
+        depth=float(books.limit.sum()),
+        impact=maker.impact,
+        half_spread=maker.spread_bp / 2e4,
+        news=maker.news,
+        pace=followers.pace,
+        intensity=followers.intensity,
+        bias=followers.bias,
+        memory=followers.memory,
+        risk_aversion=followers.risk_aversion,
+        value_strength=value.strength,
+        value_band=value.band,
+        value_noise=value.noise,
+        trend_strength=trend.strength,
+        trend_memory=trend.memory,
+        trend_noise=trend.noise,
+        noise_pace=scenario.noise_traders.pace,
+        herding=scenario.noise_traders.herding,
+    )
