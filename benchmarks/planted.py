@@ -7,6 +7,7 @@ is the true expected log return into its row: for scoring, never an input.
 
 import sys
 from collections.abc import Callable, Sequence
+from functools import reduce
 
 import numpy as np
 import pandas as pd
@@ -22,6 +23,13 @@ TUNING_RULES: dict[str, Rule] = {
     "parity": lambda z, x: np.sign(z[-1]) * np.sign(z[-2]),
     "bump": lambda z, x: (np.exp(-(x[-1] ** 2)) - 0.577) / 0.337,
 }
+# Defaults were also tuned on these, and on a few more of the same kinds.
+HARDER_RULES: dict[str, Rule] = {
+    "product": lambda z, x: np.prod(np.clip(z[-2:], -2, 2)) / 0.85,
+    "threshold": lambda z, x: -z[-1] * (abs(z[-1]) > 1) / 0.88,
+    "streak": lambda z, x: -2 * np.sign(z[-1]) * (abs(sum(np.sign(z[-3:]))) == 3),
+    "hysteresis": lambda z, x: reduce(lambda state, move: np.tanh(1.8 * state + move), z[-25:], 0.0) / 0.85,
+}
 # No default was chosen by its score on these.
 FRESH_RULES: dict[str, Rule] = {
     "echo": lambda z, x: -z[-4],
@@ -32,7 +40,7 @@ FRESH_RULES: dict[str, Rule] = {
     "two-causes": lambda z, x: (x[-1] - z[-3]) / 1.414,
     "latch": lambda z, x: next((np.sign(past) for past in reversed(z[-30:]) if abs(past) > 1), 0.0),
 }
-RULES: dict[str, Rule] = {"noise": lambda z, x: 0.0} | TUNING_RULES | FRESH_RULES
+RULES: dict[str, Rule] = {"noise": lambda z, x: 0.0} | TUNING_RULES | HARDER_RULES | FRESH_RULES
 NOISES = ("gaussian", "garch", "jumps", "skew", "zeros")
 
 

@@ -140,6 +140,7 @@ def test_a_zone_that_cannot_be_right_is_refused(stamps):
         (["12'084.30", "1,23,456.5"], [12084.3, 123456.5]),
         (["$1.5", "R$ 2.5", "3.5 zł", "USD 4.5", "5.5%"], [1.5, 2.5, 3.5, 4.5, 5.5]),
         (["\N{MINUS SIGN}0,5", "(1,5)", ",25"], [-0.5, -1.5, 0.25]),
+        (["$1.2020", "1.1999 €", "+1.2001"], [1.202, 1.1999, 1.2001]),
         (["1.5E-6", "2e3"], [1.5e-6, 2000]),
         (["110.125", "110.250"], [110.125, 110.25]),
         (["110,125", "111"], [110.125, 111]),
@@ -164,3 +165,9 @@ def test_a_comma_that_reads_both_ways_is_refused_until_told(numbers):
 def test_other_columns_settle_a_mark(file):
     text = "Datum\tKurs\tÄnderung %\n13.01.2020\t13.848\t0,5\n14.01.2020\t13.900\t0,4\n"
     assert load(file(text)).values.tolist() == [13848, 13900]
+
+
+def test_a_missing_weekend_settles_the_order(stamps):
+    days = pd.bdate_range("2024-04-01", "2024-04-12")
+    for pattern in ("%d/%m/%Y", "%m/%d/%Y", "%y/%m/%d"):
+        assert stamps(days.strftime(pattern)) == list(days.strftime("%Y-%m-%d"))

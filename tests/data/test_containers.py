@@ -13,7 +13,7 @@ import pandas as pd
 import pytest
 
 from evofx.data import load, read_columns
-from evofx.data.tables import delimited, limits
+from evofx.data.tables import containers, delimited, limits
 from evofx.errors import InputError
 
 CSV = b"date,close\n2020-01-13,1.125\n2020-01-14,1.25\n"
@@ -126,6 +126,8 @@ def test_unusable_objects(source, message):
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress, lambda data: zipped(prices=data)], ids=["plain", "gzip", "zip"])
 def test_size_limit_holds_after_unpacking(file, monkeypatch, pack):
+    monkeypatch.setattr(containers, "_UNMEASURED_BYTES", 10)
+    assert_is_the_series(load(file(pack(CSV))))
     monkeypatch.setattr(limits, "MAX_BYTES", 1000)
     with pytest.raises(InputError, match=r"larger( once unpacked)? than the limit"):
         load(file(pack(CSV * 100)))
@@ -172,3 +174,9 @@ def test_forecasts_fall_back_on_time(file):
 def test_unusable_forecasts(file, text, message):
     with pytest.raises(InputError, match=message):
         read_columns(file(text))
+
+
+def test_forecasts_take_a_zone_and_leave_out_row_numbers(file):
+    text = "index,origin,mine\n" + "".join(f"{hour},2020-01-13 {hour}:00,0.5\n" for hour in (10, 11, 12))
+    frame = read_columns(file(text) + "@Europe/Berlin")
+    assert (list(frame), frame.index[0]) == (["mine"], pd.Timestamp("2020-01-13 09:00Z"))

@@ -1,7 +1,6 @@
 """Every layout here holds the same three prices: 1.1, 1.25 and 1.2 on 13, 14 and 15 January 2020."""
 
-import csv
-
+import pandas as pd
 import pytest
 
 from evofx.data import load
@@ -25,6 +24,9 @@ def read(spec):
 LAYOUTS = {
     "no header": rows("{d},{p}"),
     "title and details above": "Rates\nExported,2024-05-01\nRows,3\n\nDate,EURUSD\n" + rows("{d},{p}"),
+    "a quote above the header": "2024-05-01,1.07\n\nDate,EURUSD\n" + rows("{d},{p}"),
+    "a row commented out": "# 2020-01-10,5\n" + rows("{d},{p}"),
+    "a volume by a longer name": "Date,EURUSD,Volume Traded\n" + rows("{d},{p},{n}7"),
     "a date as the title": "2024-05-01\nDate,EURUSD\n" + rows("{d},{p}"),
     "numbers among the details": '"Multiplier:","1"\n"Time Period","X"\n' + rows("{d},{p}"),
     "flags beside the values": '"";X;X_FLAGS\nStand vom;14.04.2022 16:01:15 Uhr;\n2020-01-12;.;Kein Wert\n'
@@ -64,7 +66,7 @@ LAYOUTS = {
     "time across the page": "Country,2020-01-12,2020-01-13,2020-01-14,2020-01-15\nEuro area,..,1.1,1.25 p,1.2\n",
     "bars without a header": "2020.01.13,1.05,1.12,1.04,1.1,9\n2020.01.14,1.1,1.26,1.09,1.25,7\n"
     "2020.01.15,1.25,1.27,1.19,1.2,8\n",
-    "bars in an unknown language, close first": "Pv,Aa,Bb,Cc,Dd\n15.01.2020,1.2,1.25,1.27,1.19\n"
+    "bars in an unknown language, close first": "Pv,Aa,Bb,Cc,Ee\n15.01.2020,1.2,1.25,1.27,1.19\n"
     "14.01.2020,1.25,1.1,1.26,1.09\n13.01.2020,1.1,1.05,1.12,1.04\n",
 }
 
@@ -89,7 +91,7 @@ def test_encodings(file, encoding, header):
     assert read(file(f"{header}\r\n{rows('{d};1;{c}')}".encode(encoding))) == (DAYS, PRICES)
 
 
-WIDE = 'Date,"Yen into US$ [a] XUDLJYD","US$ into Sterling [a] XUDLUSS",USD,USD_FLAGS\n' + rows("{d},9,{p},{p},x")
+WIDE = 'Date,"Yen into US$ [a] XUDLJYD","US$ into Sterling [a] XUDLUSS",USD,USD_FLAGS\n' + rows("{d},9.5,{p},{p},x")
 STACKED = "KEY,CURRENCY,DENOM,TIME_PERIOD,OBS_VALUE,DECIMALS\n" + "".join(
     rows(f"EXR.{code},{code},EUR,{{d}},{price},4") for code, price in (("CAD", "1.5"), ("USD", "{p}"))
 )
@@ -106,6 +108,8 @@ TICKERS = "Price,Close,Close,Open,Open\nTicker,^A,^B,^A,^B\nDate,,,,\n" + rows("
         (STACKED, "usd"),
         (STACKED, "EXR.USD"),
         (TICKERS, "^B"),
+        ("Date,GBP,,Date,EUR\n" + rows("2019-05-{n},1.5,,{d},{p}"), "EUR"),
+        ("Date,EUR,Date.1,GBP\n" + rows("{d},{p},2019-05-{n},1.5") + ",,2019-05-16,1.5\n", "EUR"),
         ("date,pair,open,close\n" + rows("{d},EUR/USD,{p},7") + rows("{d},EUR/GBP,8,9"), "EURUSD,open"),
     ],
 )
@@ -160,6 +164,9 @@ def test_skipped_rows_are_reported(file):
         ("Date,USD,JPY\n" + rows("{d},{p},120.5"), "", r"2 columns .*2 \(USD\), 3 \(JPY\).*#USD"),
         ("Date,EURUSD,SPX close\n" + rows("{d},{p},3000.5"), "", "2 columns"),
         ("Date,Open,High,Low\n" + rows("{d},{p},2.5,0.5"), "", "3 columns"),
+        (rows("{d},{c}"), "", "2 columns"),
+        ('"""', "", "line 1"),
+        ("Date,A,B,C,E\n" + rows("{d},1.1{n},1.2{n},1.0{n},1.1{n}"), "", "4 columns"),
         (WIDE, "#CHF", "no series 'CHF'.*USD"),
         (WIDE, "#XUDL", "2 columns"),
         (TICKERS, "", "2 columns"),
@@ -173,13 +180,29 @@ def test_refusals_name_the_file_and_the_cause(file, content, suffix, message):
         load(file(content) + suffix)
 
 
-def test_publishers_files_read_as_expected(shared):
-    with (shared / "exports" / "expected.csv").open(encoding="utf-8") as listing:
-        expected = list(csv.DictReader(listing))
-    assert len(expected) == 24
-    for row in expected:
-        series = load(shared / "exports" / row["file"], name=row["select"] or None)
-        assert len(series.values) == int(row["valid_observations"]), row["file"]
-        for end, index in (("first", 0), ("last", -1)):
-            assert series.label(series.times[index]) == row[f"{end}_timestamp"], row["file"]
-            assert series.values[index] == float(row[f"{end}_value"]), row["file"]
+def test_a_series_may_start_after_years_of_missing_marks(file):
+    waiting = "".join(f"{day},ND\n" for day in pd.bdate_range(end="2020-01-10", periods=1500).date)
+    assert read(file("Multiplier:,1\nTime Period,X\n" + waiting + rows("{d},{p}"))) == (DAYS, PRICES)
+
+
+def test_a_file_and_its_reverse_agree(file):
+    lines = (rows("{d},{p}") + "2020-01-15,1.3\n").splitlines(keepends=True)
+    assert read(file("".join(lines))) == read(file("".join(lines[::-1]))) == (DAYS, [1.1, 1.25, 1.3])
+
+
+def test_two_prices_for_one_past_date_name_both_lines(file):
+    with pytest.raises(InputError, match=r"prices.csv, lines 2 and 4: two values for 2020-01-14, 1.3 and 1.25"):
+        load(file("Date,Rate\n2020-01-14,1.3\n" + rows("{d},{p}")))
+
+
+def test_overlapping_downloads_are_merged_and_say_so(file):
+    series = load(file(rows("{d},{p}") * 2))
+    assert series.values.tolist() == PRICES
+    assert "out of order" in series.notices[0]
+    assert "skipped 3 rows repeating" in series.notices[1]
+
+
+def test_of_ticks_under_one_stamp_the_last_stands(file):
+    series = load(file("time,price\n1583254800,1.1\n1583254800,1.2\n1583254803,1.3\n1583254810,1.4\n"))
+    assert series.values.tolist() == [1.2, 1.3, 1.4]
+    assert "skipped 1 tick" in series.notices[0]

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import pandas as pd
 
-from evofx.arrays import Floats, Integers
+from evofx.arrays import Flags, Floats, Integers
 from evofx.data.reading import counted
-from evofx.data.steps import DAY, Step, label, log_returns, steps_per_year
+from evofx.data.steps import DAY, Step, instants, label, log_returns, steps_per_year
 
 PEGGED_VOLATILITY = 0.015
 MANAGED_VOLATILITY = 0.02
@@ -27,6 +27,7 @@ def check_history(times: pd.DatetimeIndex, values: Floats, step: Step, *, prices
             f"{counted(len(holes), 'long hole')}, {'the longest ' * (len(holes) > 1)}from {label(times[row], step)} "
             f"to {label(times[row + 1], step)}; a move across a hole is not used as a step"
         )
+    yield from _coarse_stretch(times, step)
     if prices and len(values) > 2:
         returns = log_returns(times, values, step)
         yield from _stale_stretches(times, values, step)
@@ -36,6 +37,13 @@ def check_history(times: pd.DatetimeIndex, values: Floats, step: Step, *, prices
                 f"{counted(len(spikes), 'spike')} reversed at once, {'the largest ' * (len(spikes) > 1)}"
                 f"{np.expm1(returns[row]):+.1%} on {label(times[row], step)}; "
                 "kept as given, though a bad print can pass for skill"
+            )
+        jumps = np.setdiff1d(np.flatnonzero(np.abs(returns) > np.log(5)), np.append(spikes, spikes + 1))
+        if len(jumps):
+            before, after = values[jumps[0] - 1 : jumps[0] + 1]
+            yield (
+                f"it jumps from {before:.6g} to {after:.6g} on {label(times[jumps[0]], step)}; kept as given, "
+                "so if the unit or the currency changed then, start later with --from"
             )
 
 
@@ -70,9 +78,28 @@ def check_age(last: pd.Timestamp, step: Step) -> Iterator[str]:
         yield f"its history ended long ago, on {last.date()}, so a forecast starts from then and not from today"
 
 
-def _stale_stretches(times: pd.DatetimeIndex, values: Floats, step: Step) -> Iterator[str]:
+def _runs(values: Floats | Flags) -> tuple[Integers, Integers]:
+    """Where each run of equal values starts, and its length."""
     starts = np.flatnonzero(np.append(True, values[1:] != values[:-1]))
-    lengths = np.diff(starts, append=len(values))
+    return starts, np.diff(starts, append=len(values))
+
+
+def _coarse_stretch(times: pd.DatetimeIndex, step: Step) -> Iterator[str]:
+    """Brokers pad an hourly history with daily bars, and publishers a daily one with weekly figures."""
+    coarse = np.diff(instants(times)) >= 4 * step.length.to_timedelta64()
+    if step.regular and coarse.any():
+        starts, lengths = _runs(coarse)
+        lengths *= coarse[starts]
+        if (length := lengths.max()) >= 20:
+            first = starts[lengths.argmax()]
+            yield (
+                f"from {label(times[first], step)} to {label(times[first + length], step)} its rows are much further "
+                f"apart than {step}; leave that period out with --from or --to"
+            )
+
+
+def _stale_stretches(times: pd.DatetimeIndex, values: Floats, step: Step) -> Iterator[str]:
+    starts, lengths = _runs(values)
     stale = lengths >= (60 if step.length < DAY / 24 else 6)
     if stale.any() and len(starts) > 1:
         first, length = starts[lengths.argmax()], lengths.max()

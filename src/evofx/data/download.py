@@ -45,15 +45,17 @@ def fetch(service: str, url: str, way_out: str, query: dict[str, str] | None = N
                 if response.is_server_error or response.status_code in (408, 429):
                     continue
                 if not response.is_success:
-                    raise InputError(f"{service} refused the request: {problem}. {way_out}")
+                    raise InputError(f"Cannot download from {service}: {problem}. {way_out}")
                 body, deadline = bytearray(), time.monotonic() + TRANSFER_SECONDS
                 for chunk in response.iter_bytes():
                     body += chunk
                     if len(body) > MAX_DOWNLOAD_BYTES or time.monotonic() > deadline:
-                        raise ServiceError(f"{service} sent an answer too large or too slow to be its data. {way_out}")
+                        raise ServiceError(f"The answer from {service} is too large or too slow. Try again later.")
                 return bytes(body)
         except httpx.TimeoutException:
             problem = f"it was silent for {SILENCE_SECONDS:g} seconds"
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             problem = f"you seem to be offline ({error})"
+        except (ImportError, OSError) as error:
+            raise ServiceError(f"Cannot reach {service}: check the proxy and certificate settings ({error}).") from None
     raise ServiceError(f"Cannot reach {service}: {problem}. Check the connection, or try again later.")

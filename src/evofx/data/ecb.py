@@ -8,15 +8,14 @@ import os
 import re
 from dataclasses import dataclass
 from datetime import date
-from functools import lru_cache
-from importlib.resources import files
 from pathlib import Path
+from zipfile import ZipFile
 
 import numpy as np
 import pandas as pd
 
-from evofx.data.download import ServiceError, cache_folder, fetch
-from evofx.data.reading import Origin, Reading
+from evofx.data.download import MAX_DOWNLOAD_BYTES, ServiceError, cache_folder, fetch
+from evofx.data.reading import Origin, Reading, counted
 from evofx.errors import InputError
 from evofx.files import replacing
 
@@ -26,9 +25,16 @@ _FILE = "eurofxref-hist.zip"
 
 @dataclass(frozen=True)
 class EcbUpdate:
+    """The history now in the cache, and how many of its days are new."""
+
     path: Path
     last: date
     rows: int
+    added: int
+
+    def __str__(self) -> str:
+        news = f"{counted(self.added, 'day')} more than before" if self.added else "as before"
+        return f"The ECB history now has {self.rows:,} days up to {self.last}, {news}. It is kept in {self.path}."
 
 
 def as_pair(text: str) -> tuple[str, str] | None:
@@ -39,7 +45,7 @@ def as_pair(text: str) -> tuple[str, str] | None:
 
 def read_pair(base: str, quote: str) -> Reading:
     """Units of `quote` for one `base`, on the days when the ECB fixed both."""
-    history, notes = _history()
+    history, notes = _history((base, quote))
     for currency in (base, quote):
         if currency not in history:
             raise InputError(
@@ -73,48 +79,48 @@ def ecb_currencies(live: bool = True) -> list[str]:
 
 def update_ecb() -> EcbUpdate:
     """Download the full history into the cache. Anything less than what is here already leaves the cache alone."""
-    body = fetch("The ECB", os.environ.get("EVOFX_ECB_URL", ECB_URL), "Try again later.")
+    body = fetch("the ECB", os.environ.get("EVOFX_ECB_URL", ECB_URL), "Try again later.")
     fresh, held = _parse(body), _history()[0]
-    if fresh is None:
+    if fresh.index[-1] < held.index[-1] or fresh.count().sum() < 0.99 * held.count().sum():
         raise ServiceError(
-            "The ECB sent a web page or a damaged file, not its rates. Nothing changed; try again later."
-        )
-    if fresh.index[-1] < held.index[-1] or len(fresh) < 0.99 * len(held):
-        raise ServiceError(
-            f"The ECB sent {len(fresh):,} days up to {fresh.index[-1].date()}, less than the {len(held):,} days up to "
-            f"{held.index[-1].date()} that are here. Nothing changed; try again later."
+            f"The ECB sent fewer rates, up to {fresh.index[-1].date()}, than are here already, up to "
+            f"{held.index[-1].date()}. Nothing changed; try again later."
         )
     path = cache_folder() / _FILE
     with replacing(path) as stream:
         stream.write(body)
-    return EcbUpdate(path, fresh.index[-1].date(), len(fresh))
+    return EcbUpdate(path, fresh.index[-1].date(), len(fresh), int((fresh.index > held.index[-1]).sum()))
 
 
-def _history() -> tuple[pd.DataFrame, tuple[str, ...]]:
+def _history(currencies: tuple[str, ...] = ()) -> tuple[pd.DataFrame, tuple[str, ...]]:
     """The newer of the bundled and the downloaded history, and a note if the download is damaged."""
-    bundled = _parse(files("evofx.data").joinpath(_FILE).read_bytes())
-    if bundled is None:
-        raise RuntimeError("The bundled ECB history is damaged; reinstall evofx.")
-    path = cache_folder() / _FILE
+    path, bundled, notes = cache_folder() / _FILE, Path(__file__).with_name(_FILE).read_bytes(), []
     try:
-        cached = _parse(path.read_bytes())
+        cached = _parse(path.read_bytes(), currencies)
+        # The ECB lists its newest day first.
+        if cached.index[-1] >= _parse(bundled, ("EUR",), days=1).index[-1]:
+            return cached, ()
     except (FileNotFoundError, NotADirectoryError):
-        return bundled, ()
-    except OSError:
-        cached = None
-    if cached is None:
-        return bundled, (f"{path} is damaged, so the bundled history is used; `evofx data update` replaces it",)
-    return (cached if cached.index[-1] >= bundled.index[-1] else bundled), ()
+        pass
+    except (OSError, ServiceError):
+        notes.append(f"{path} is damaged, so the bundled history is used; `evofx data update` replaces it")
+    return _parse(bundled, currencies), tuple(notes)
 
 
-@lru_cache(maxsize=2)
-def _parse(archive: bytes) -> pd.DataFrame | None:
-    """Units per euro by date, oldest first, or None if these bytes are not the ECB's history."""
+def _parse(archive: bytes, currencies: tuple[str, ...] = (), days: int | None = None) -> pd.DataFrame:
+    """Units per euro by date, oldest first. Reading only the currencies needed halves the time."""
     try:
-        table = pd.read_csv(io.BytesIO(archive), compression="zip", index_col="Date")
-        table = table.filter(regex="^[A-Z]{3}$").astype(float).assign(EUR=1.0)
-        table.index = pd.to_datetime(table.index, format="%Y-%m-%d")
+        with ZipFile(io.BytesIO(archive)) as folder:
+            (member,) = (each for each in folder.infolist() if each.file_size <= MAX_DOWNLOAD_BYTES)
+            wanted = re.compile("|".join(("Date", "USD", *(currencies or ["[A-Z]{3}"]))))
+            table = pd.read_csv(folder.open(member), usecols=lambda name: bool(wanted.fullmatch(name)), nrows=days)
+        table.index = pd.to_datetime(table.pop("Date").to_numpy(), format="%Y-%m-%d")
+        table = table.astype(float).assign(EUR=1.0).sort_index()
+        sound = table["USD"].notna().any() and table.index.is_unique and not table.index.hasnans
     except Exception:  # zipfile, zlib and pandas each have several errors for damaged bytes
-        return None
-    sound = len(table) and "USD" in table and table.index.is_unique and not (table <= 0).any(axis=None)
-    return table.sort_index() if sound else None
+        sound = False
+    if not sound or (table.to_numpy() <= 0).any():
+        raise ServiceError(
+            "The ECB sent a web page or a damaged file, not its rates. Nothing changed; try again later."
+        )
+    return table

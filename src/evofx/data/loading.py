@@ -21,7 +21,7 @@ _EXTENSIONS = r"(?i)(\.(csv|tsv|txt|dat|xls[xmb]?|ods|parquet|pq|gz|bz2|xz|zip))
 def load(source: SeriesLike, *, name: str | None = None, when: str | None = None, kind: str | None = None) -> Series:
     """Read `SOURCE[#NAME][@WHEN][=KIND]`, a path, or a pandas Series or DataFrame.
 
-    The keywords supply the parts that a string leaves out. Given a loaded Series, they replace its own.
+    The keywords supply the parts that a string, or a Series loaded earlier, leaves out.
     """
     given = Parts(None if name is None else str(name), when, kind)
     if isinstance(source, Series):
@@ -65,7 +65,7 @@ def read_columns(source: str | os.PathLike[str] | pd.DataFrame) -> pd.DataFrame:
 
 
 def _reloaded(series: Series, given: Parts) -> Series:
-    parts = given.over(series.given)
+    parts = series.given.over(given)
     if parts == series.given:
         return series
     if parts.name != series.given.name:
@@ -95,13 +95,16 @@ def _read_file(path: Path, title: str, given: Parts) -> Reading:
 def _read_pandas(source: pd.Series | pd.DataFrame, given: Parts) -> Reading:
     from evofx.data.tables.extraction import read_table
     from evofx.data.tables.frames import frame_table
+    from evofx.data.tables.words import role_of
 
     when = parse_when(given.when)
     if isinstance(source, pd.DataFrame):
         return read_table(frame_table(source, Origin("The DataFrame", "row")), None, given.name, when)
     own = "series" if source.name is None else str(source.name)
-    table = frame_table(source.to_frame(own), Origin("The Series" if source.name is None else own, "row"))
+    # Its own name would be taken for a header, and "date" or "symbol" would then mislead.
+    table = frame_table(source.to_frame("value"), Origin("The Series" if source.name is None else own, "row"))
     if source.index.nlevels > 1:
         return read_table(table, own, given.name, when)
     # With only one series to pick, a name can only be what to call it.
-    return replace(read_table(table, own, None, when), name=given.name or own)
+    opening = role_of(own) == "open"
+    return replace(read_table(table, own, None, when), name=given.name or own, opening=opening)

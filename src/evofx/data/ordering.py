@@ -1,31 +1,32 @@
 """From a source's rows to one value per moment, oldest first, with nothing dropped unannounced."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
+from evofx.arrays import Flags
 from evofx.data.reading import Reading, counted
 from evofx.data.steps import all_midnight, instants, label, measure_step
 from evofx.errors import InputError
 
 
 def in_order(reading: Reading, zone: str | None) -> Reading:
-    """Stamps that are all midnight are dates, and keep their date in any zone; others are put in `zone`."""
     direction = np.sign(np.diff(instants(reading.times)).view(np.int64))
     if direction.sum() < 0:
         reading = reading.take(slice(None, None, -1))
-    if zone and not all_midnight(reading.times):
-        reading = replace(reading, times=_in_zone(reading, zone))
-    reading = _without_missing(reading)
+    reading = _without_missing(replace(reading, times=in_zone(reading.times, zone, reading.first_of)))
     if not reading.times.is_monotonic_increasing:
         reading = reading.take(np.argsort(instants(reading.times), kind="stable"))
         reading = reading.noting("its rows were out of order, and were sorted by time")
     return _without_repeats(reading)
 
 
-def _in_zone(reading: Reading, zone: str) -> pd.DatetimeIndex:
-    times = reading.times
+def in_zone(times: pd.DatetimeIndex, zone: str | None, place: Callable[[Flags], str]) -> pd.DatetimeIndex:
+    """Stamps that are all midnight are dates, and keep their date in any zone. `place` names the first flagged row."""
+    if zone is None or all_midnight(times):
+        return times
     if times.tz is not None:
         return times.tz_convert(zone)
     # In the hour that autumn repeats, a stamp is in summer time until the clock has been seen to go back.
@@ -33,12 +34,13 @@ def _in_zone(reading: Reading, zone: str) -> pd.DatetimeIndex:
     twice = np.flatnonzero(times.tz_localize(zone, ambiguous="NaT", nonexistent="shift_forward").isna())
     for _, night in pd.Series(twice).groupby(times[twice].normalize()):
         rows = night.to_numpy()
-        summer[rows[1:]] = np.cumsum(np.diff(instants(times[rows])).view(np.int64) <= 0) == 0
+        gaps = np.diff(instants(times[rows])).view(np.int64)
+        summer[rows[1:]] = np.cumsum(gaps < 0 if (gaps < 0).any() else gaps == 0) == 0
     local = times.tz_localize(zone, ambiguous=summer, nonexistent="NaT")
-    if local.hasnans:
+    if (skipped := np.asarray(local.isna())).any():
         raise InputError(
-            f"{reading.first_of(local.isna())}: {times[local.isna()][0]} never happened in {zone}, where the clocks "
-            "went forward then. Give the zone that the stamps are really in, such as @UTC."
+            f"{place(skipped)}: {times[skipped][0]} never happened in {zone}, where the clocks went forward then. "
+            "Give the zone that the stamps are really in, such as @UTC."
         )
     return local
 
@@ -67,6 +69,8 @@ def _without_repeats(reading: Reading) -> Reading:
         kept = kept.noting(f"skipped {counted(copies, 'row')} repeating another's time and value")
     if not len(conflicts):
         return kept
+    if step.length < pd.Timedelta(minutes=1):
+        return kept.noting(f"skipped {counted(len(conflicts), 'tick')} followed by another under the same stamp")
     row = conflicts[0]
     time, (old, new) = label(reading.times[row], step), reading.values[row : row + 2]
     # Downloads made during trading end with the live quote, under a stamp that is already there.

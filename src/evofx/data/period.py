@@ -8,7 +8,8 @@ import pandas as pd
 
 from evofx.arrays import Integers
 from evofx.data.series import Series
-from evofx.data.steps import PERIODS, Stamps, Step, dates, wall_clock
+from evofx.data.steps import PERIODS, Stamps, Step, dates, instants, wall_clock
+from evofx.data.tables.date_text import meanings
 from evofx.errors import InputError, require_choice
 
 Bound = str | date | None
@@ -21,9 +22,9 @@ def rows_between(series: Series, start: Bound, end: Bound) -> Integers:
     keep = np.ones(len(times), dtype=bool)
     for bound, option, within in ((start, "--from", np.greater_equal), (end, "--to", np.less_equal)):
         if bound is not None:
-            moment = _moment(bound, option)
-            both_zoned = moment.tz is not None and times.tz is not None
-            keep &= within(times, moment) if both_zoned else within(times.tz_localize(None), moment.tz_localize(None))  # type: ignore[arg-type]
+            moment = pd.DatetimeIndex([_moment(bound, option)])
+            clock = wall_clock if moment.tz is None or times.tz is None else instants
+            keep &= within(clock(times), clock(moment))
     if not keep.any():
         raise InputError(
             f"{series.name} has no values from {start or 'its start'} to {end or 'its end'}: it runs from "
@@ -51,9 +52,10 @@ def period_of(times: pd.DatetimeIndex, every: str) -> Stamps:
 
 
 def _moment(bound: str | date, option: str) -> pd.Timestamp:
-    text = str(bound).strip()
-    if isinstance(bound, datetime) and bound.time() == datetime.min.time():
-        text = bound.date().isoformat()
+    # A pandas date arrives as its midnight, and means the whole day.
+    text = str(bound).strip().removesuffix(" 00:00:00")
+    if re.fullmatch(r"\w+[-/. ]\w+[-/., ]+\d+", text) and len(days := set(meanings(text)) - {None}) == 1:
+        text = str(days.pop())
     try:
         if re.fullmatch(_ISO_DATE, text):
             period = pd.Period(text)

@@ -23,7 +23,8 @@ class Origin:
 @dataclass(frozen=True, eq=False)
 class Reading:
     """`values` are NaN where missing. `bars` says that each row is known to span a period, as open-high-low-close
-    rows do, and `opening` that the values are those at its start. `notes` are notices without the series' name."""
+    rows do, and `opening` that the values are those at its start. `stamp` is "close" if the header says that stamps
+    mark the ends of bars. `notes` are notices without the series' name."""
 
     name: str
     times: pd.DatetimeIndex
@@ -33,6 +34,7 @@ class Reading:
     column: str
     bars: bool = False
     opening: bool = False
+    stamp: str | None = None
     ecb: bool = False
     refreshable: bool = False
     notes: tuple[str, ...] = ()

@@ -74,7 +74,7 @@ def split_spec(text: str) -> tuple[str, Parts]:
 
 def parse_when(text: str | None) -> When:
     said: dict[str, Any] = {}
-    for item in filter(None, (piece.strip() for piece in str(text or "").split(","))):
+    for item in filter(None, re.split(r"[,\s]+", str(text or ""))):
         part, value = _when_item(item, str(text))
         if part in said:
             raise InputError(f"@{text} gives more than one {part}. Keep one.")
@@ -91,13 +91,16 @@ def _when_item(item: str, text: str) -> tuple[str, object]:
     for part, words in (("stamp", ("open", "close")), ("order", ORDERS), ("mark", MARKS)):
         if word in words:
             return part, word
+    # Not left to the hint below, which would offer Etc/GMT+2: that zone is two hours behind UTC.
+    if offset := re.fullmatch(r"(?:utc|gmt)([+-])(0?\d|1[0-4])(?::?([0-5]\d))?", word):
+        return "zone", f"UTC{offset[1]}{offset[2]:0>2}:{offset[3] or '00'}"
     if word in _zones():
         return "zone", _zones()[word]
     nearest = get_close_matches(word, _zones(), n=1, cutoff=0.7)
     hint = f" Did you mean {_zones()[nearest[0]]}?" if nearest else ""
     raise InputError(
         f"Cannot read {item!r} in @{text}.{hint} WHEN is a comma list of a time of day (16:00), a zone "
-        "(America/New_York, UTC), open or close, and a shift (+45d, -1d, +2h, +30min, +1w)."
+        "(America/New_York, UTC, UTC+2), open or close, and a shift (+45d, -1d, +2h, +30min, +1w)."
     )
 
 

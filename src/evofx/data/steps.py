@@ -13,7 +13,7 @@ Stamps = NDArray[np.datetime64]
 DAY = pd.Timedelta(days=1)
 DAYS_A_YEAR = 365.25
 _MONTH = DAY * DAYS_A_YEAR / 12
-_WORDS = {pd.Timedelta(1, unit): word for unit, word in (("s", "second"), ("min", "minute"), ("h", "hour"))}  # type: ignore[arg-type]
+_WORDS = {pd.Timedelta(f"1 {word}"): word for word in ("second", "minute", "hour")}
 _WORDS |= {DAY: "day", 7 * DAY: "week", _MONTH: "month", 3 * _MONTH: "quarter", 12 * _MONTH: "year"}
 
 

@@ -89,8 +89,9 @@ def _dated_timing(reading: Reading, step: Step, when: When) -> Timing:
 
 def _stamped_timing(reading: Reading, step: Step, when: When) -> Timing:
     times, shift, doubt = reading.times, when.shift or timedelta(), None
-    opens = when.stamp != "close"
-    assumed = when.stamp is None and not reading.bars
+    stamp = when.stamp or reading.stamp
+    opens = stamp != "close"
+    assumed = stamp is None and not reading.bars
     if when.time is not None:
         clock = times.tz_localize(None)
         due = clock.normalize() + when.time
@@ -105,15 +106,13 @@ def _stamped_timing(reading: Reading, step: Step, when: When) -> Timing:
             days, text = _after_period(times.tz_localize(None).normalize(), step, reading.bars)
             ends, text = _localized(days + DAY, times.tz), f"known {text}"
         else:
-            ends, text = (
-                times + step.length,
-                f"stamped at the start of its bar and known when that closes, {step} later",
-            )
+            ends = times + step.length
+            text = f"stamped at the start of its bar and known when that closes, {step} later"
         known = observed = _at(ends + shift)
-        if assumed and step.intraday:
+        if assumed and step.intraday and step.regular:
             doubt = "its stamps are taken as the starts of bars; if each price held at its stamp, add @close"
         elif assumed:
-            # One price a day may be a fixing. For a target the earlier moment is the safe one.
+            # One price a day may be a fixing, and uneven ones ticks. For a target the earlier moment is the safe one.
             observed = _at(times + shift)
     if reading.opening:
         observed = _at((times if opens else times - step.length) + shift)

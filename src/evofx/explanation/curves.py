@@ -10,7 +10,7 @@ from evofx.explanation.subject import Subject
 from evofx.models import Member
 from evofx.networks import RBF
 
-_POINTS = 121
+_POINTS, _MOST_GROUPS = 121, 12
 _LEAST_VARIANCE_RATIO = 0.01
 
 
@@ -19,12 +19,14 @@ class Curve:
     """What one input adds to the signal, over all members, at each of `values` and at the `latest` one.
 
     Values are in the input's own units, and effects average zero in training. `data` is what the other inputs left
-    unexplained of the training outcomes.
+    unexplained of the training outcomes. `unshrunk` is the curve of a committee's leader taken at its word, if the
+    leader reads this input.
     """
 
     input: str
     values: Floats
     effects: Floats
+    unshrunk: Floats | None
     data: tuple[Group, ...]
     latest: float
     latest_effect: float
@@ -56,6 +58,14 @@ def _effect(subject: Subject, column: int, x: Floats) -> Floats:
     return effect
 
 
+def _unshrunk(subject: Subject, column: int, x: Floats) -> Floats | None:
+    leader = subject.fit.leader if len(subject.fit.members) > 1 else None
+    if leader is None or not isinstance(leader.network, RBF) or column not in leader.columns:
+        return None
+    level = float(bells(leader, leader.network, column, subject.x[: subject.train, column]).mean())
+    return bells(leader, leader.network, column, x) - level
+
+
 def _curve(subject: Subject, column: int, outcomes: Floats, others: Floats, level: float) -> Curve:
     """`others` is the training signal without this input's effect, and `level` is that effect's mean."""
 
@@ -68,7 +78,13 @@ def _curve(subject: Subject, column: int, outcomes: Floats, others: Floats, leve
 
     x, scaler = subject.x[:, column], subject.fit.scaler
     centre, spread = scaler.centre[column], scaler.spread[column]
-    grid = np.append(np.linspace(x.min(), x.max(), _POINTS), x[-1])
-    values, effects = centre + spread * grid, _effect(subject, column, grid) - level
-    data = grouped(centre + spread * x[: subject.train], unexplained, most=12)
-    return Curve(subject.fit.features[column].name, values[:-1], effects[:-1], data, values[-1], effects[-1])
+    grid = distinct if len(distinct := np.unique(x)) <= _MOST_GROUPS else np.linspace(x.min(), x.max(), _POINTS)
+    return Curve(
+        input=subject.fit.features[column].name,
+        values=centre + spread * grid,
+        effects=_effect(subject, column, grid) - level,
+        unshrunk=_unshrunk(subject, column, grid),
+        data=grouped(centre + spread * x[: subject.train], unexplained, most=_MOST_GROUPS),
+        latest=centre + spread * x[-1],
+        latest_effect=_effect(subject, column, x[-1:])[0] - level,
+    )

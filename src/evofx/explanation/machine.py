@@ -39,8 +39,7 @@ def machine_of(subject: Subject, member: Member, network: BinaryElman) -> Machin
     path = automaton.states(x, rows.resets)
     ranks = np.argsort(np.argsort(-np.bincount(path[:train], minlength=len(automaton.calls)), kind="stable"))
     automaton, path = automaton.renumbered(ranks), ranks[path]
-    actual = rows.next_returns
-    outcomes = np.sign(np.abs(actual) - subject.fit.units.size(rows) if subject.of_variance else actual)
+    outcomes = np.sign(_excess_size(subject) if subject.of_variance else rows.next_returns)
     right = np.where(np.abs(outcomes) == 1, outcomes == automaton.calls[path], np.nan)
     seen = np.unique(path)
     states = pd.DataFrame({"call": automaton.calls[seen]}, pd.Index(seen, name="state"))
@@ -54,3 +53,9 @@ def _record(path: Integers, right: Floats, seen: Integers) -> pd.DataFrame:
     return pd.DataFrame(
         {"visits": by_state.size().reindex(seen, fill_value=0), "hit_rate": by_state.mean().reindex(seen)}
     )
+
+
+def _excess_size(subject: Subject) -> Floats:
+    """Above the training median, so that a blind call of a large move is right half the time, as for a rise."""
+    sizes = subject.fit.units.outcomes(subject.rows)
+    return np.where(np.isnan(subject.rows.next_returns), np.nan, sizes - np.median(sizes[: subject.train]))

@@ -67,13 +67,13 @@ class RuleFollowers(Traders):
 class Fundamentalists(Table):
     strength: Strength = 1.0
     band: Share = 0.0
-    noise: Strength = 0.5
+    noise: Strength = 0.45
 
 
 class Chartists(Table):
     strength: Strength = 0.9
     memory: Decay = 0.6
-    noise: Strength = 1.35
+    noise: Strength = 1.45
 
 
 class NoiseTraders(Traders):

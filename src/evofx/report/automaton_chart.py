@@ -11,28 +11,28 @@ from evofx.explanation.automaton import symbol_signs
 from evofx.explanation.machine import Machine
 from evofx.explanation.rules import call_words
 from evofx.report.charts import BLUE, GREEN, INK, ORANGE, PALE, VIOLET, label, new_figure
-from evofx.report.page import Chart, Note
+from evofx.report.page import Chart
 from evofx.report.terminal import number
 
 Points = NDArray[np.complex128]
 
-MOST_STATES = 10
+MOST_STATES, _MOST_WITH_FIGURES = 16, 10
 _COLOURS = (ORANGE, GREEN, VIOLET, BLUE)  # by symbol, from all inputs down to all up
 _RADIUS = 0.25
 _FILLS = ("#fbeadd", "#e1eef8")
 
 
-def automaton(name: str, machine: Machine, of_variance: bool) -> Chart | Note | None:
-    """Of the states that the prices reach."""
+def automaton(name: str, machine: Machine, of_variance: bool) -> Chart | None:
+    """Of the states that the prices reach. None where they are too many to draw."""
     if machine.automaton is None:
         return None
     states, inputs = machine.states.index.tolist(), len(machine.inputs)
     if len(states) > MOST_STATES or 2**inputs > len(_COLOURS):
-        return Note("It has too many states or inputs to draw.")
-    ring = 0.6 + 0.4 * (len(states) > 4)
+        return None
+    ring, roomy = max(0.7, 0.15 * len(states)), len(states) <= _MOST_WITH_FIGURES
     centres = dict(zip(states, -ring * np.exp(-2j * np.pi * np.arange(len(states)) / len(states)), strict=True))
 
-    figure, words = new_figure(height=300 if len(states) < 3 else 480), call_words(of_variance)
+    figure, words = new_figure(height=220 if len(states) < 3 else 420 if roomy else 480), call_words(of_variance)
     for symbol, signs in enumerate(symbol_signs(inputs)):
         ends = [(state, machine.automaton.moves[state, symbol]) for state in states]
         paths = [_path(centres[start], centres[end], symbol, 2**inputs) for start, end in ends if end in centres]
@@ -43,15 +43,17 @@ def automaton(name: str, machine: Machine, of_variance: bool) -> Chart | Note | 
         box = {f"{axis}{end}": at + (2 * end - 1) * _RADIUS for (axis, at), end in product(_xy(centre).items(), (0, 1))}
         outline = {"color": INK if now else PALE, "width": 2.5 if now else 1}
         figure.add_shape(type="circle", fillcolor=_FILLS[up], line=outline, **box)
-        text = f"<b>{state + 1} {'▼▲'[up]}</b><br>{row['visits']:,}<br>{number(row['hit_rate'], '.0%')}"
-        figure.add_annotation(text=text, showarrow=False, font={"size": 10, "color": INK}, **_xy(centre))
+        tag, record = f"<b>{state + 1}{'▼▲'[up]}</b>", f"{row['visits']:,}<br>{number(row['hit_rate'], '.0%')}"
+        words_in = {"text": f"{tag}<br>{record}"} if roomy else {"text": tag, "hovertext": record}
+        figure.add_annotation(showarrow=False, font={"size": 10, "color": INK}, **words_in, **_xy(centre))
     hidden = {"visible": False, "fixedrange": True}
     figure.update_layout(xaxis=hidden, yaxis=hidden | {"scaleanchor": "x"}, legend_x=0.5, legend_xanchor="center")
     reading = (
-        f"Each circle is a state: its number and call (▲ {words[1]}, ▼ {words[0]}), then its visits and hit rate in "
-        f"training. The dark ring is the current one. An arrow's colour is the sign of {' and of '.join(machine.inputs)}."
+        f"Each circle is a state: its number and call (▲ {words[1]}, ▼ {words[0]}), {'then' if roomy else 'and on hover'} "
+        "its visits and hit rate in training, which flatters. The dark ring is the current state. "
+        f"An arrow's colour is the sign of {' and of '.join(f'[{each}]' for each in machine.inputs)}."
     )
-    return Chart(f"{name}: the leader's automaton", figure, reading)
+    return Chart(f"{name}: the leader's automaton", figure, reading, half=True)
 
 
 def _path(start: complex, end: complex, symbol: int, symbols: int) -> Points:
@@ -62,7 +64,8 @@ def _path(start: complex, end: complex, symbol: int, symbols: int) -> Points:
         points = start + outward * _RADIUS * (1.15 - 0.45 * np.exp(2j * np.pi * along))
     else:
         across = 1j * (end - start) / abs(end - start)
-        points = start + (end - start) * along + across * (0.25 + 0.6 * symbol / symbols) * along * (1 - along)
+        bend = across * (0.25 + 0.6 * symbol / symbols) - 0.3 * (start + end)  # inward, to clear the circles between
+        points = start + (end - start) * along + bend * along * (1 - along)
     outside: Points = points[(np.abs(points - start) > _RADIUS) & (np.abs(points - end) > _RADIUS * 1.03)]
     return outside
 

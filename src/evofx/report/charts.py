@@ -1,7 +1,9 @@
 """The style that all charts share, and traces that stay light however long the series."""
 
+import re
 from collections.abc import Sequence
 from html import escape
+from textwrap import wrap
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -28,6 +30,7 @@ _AXIS = {
     "gridcolor": RULE,
     "zerolinecolor": PALE,
     "exponentformat": "e",
+    "ticklabelstandoff": 4,
     "zerolinewidth": 1,
     "title": {"font": {"size": 12}, "standoff": 8},
 }
@@ -111,8 +114,9 @@ def bars(table: pd.DataFrame, colours: Sequence[str | list[str]], x_title: str, 
 
 def named_rows(names: Sequence[str]) -> dict[str, Any]:
     """An axis on which place i is `names[i]`, cut short where it would crowd out the chart."""
-    short = [name if len(name) <= 26 else f"{name[:11]}…{name[-14:]}" for name in names]
-    return {"tickvals": list(range(len(names))), "ticktext": [f"{label(name)} " for name in short], "zeroline": False}
+    short = [paragraph(name if len(name) <= 50 else f"{name[:22]}…{name[-22:]}").plain for name in names]
+    texts = ["<br>".join(map(label, wrap(re.sub(r" (?=\d)", "\N{NO-BREAK SPACE}", name), 27))) for name in short]
+    return {"tickvals": list(range(len(names))), "ticktext": texts, "zeroline": False}
 
 
 def thinned(values: ArrayLike, most: int = MOST_POINTS) -> Integers:

@@ -6,9 +6,10 @@ from importlib.metadata import version
 from typing import TYPE_CHECKING
 
 from evofx.evaluation.results import Forecast, Verdict
-from evofx.report.contest_text import forecast_sentences, score_table, title
+from evofx.report.contest_text import score_table, title
 from evofx.report.page import Block, Code, Note, Page, Section, Table, Tile
 from evofx.report.terminal import p_value, price
+from evofx.stats.significance import SIGNIFICANT
 from evofx.version import __version__
 
 if TYPE_CHECKING:
@@ -29,19 +30,20 @@ def page(found: "Assessment", sections: Sequence[Section]) -> Page:
 
 
 def verdict(finding: Verdict, ahead: Forecast | None) -> list[Block]:
-    skill = "Only a drift" if finding.drift else "Found" if finding.skill else "No evidence"
-    best = "nothing to test" if finding.p_value is None else f"best: {finding.best}, p {p_value(finding.p_value)}"
-    tiles = [Tile("Skill", skill, best, marked=True)]
+    best = "nothing to test" if finding.p_value is None else f"corrected p: {p_value(finding.p_value)}"
+    tiles = [Tile("Skill", _skill(finding), best, marked=True)]
     if finding.tradable is not None:
-        tiles.append(Tile("Tradable", "Yes" if finding.tradable else "Not shown", "after costs", marked=True))
+        tiles.append(Tile("Tradable", "On paper" if finding.tradable else "Not shown", "after costs", marked=True))
     if ahead is None:
         return [*tiles, finding.text]
     held = "" if ahead.coverage is None else f"held {ahead.coverage:.1%} of the time"
+    odds = "" if ahead.p_up is None or ahead.low == ahead.high else f"; {ahead.p_up:.0%} chance of a rise"
+    spread = "" if ahead.volatility is None else f"; deviation {ahead.volatility:.3%}"
     tiles += [
-        Tile("Forecast", price(ahead.rate), f"for {ahead.time}"),
+        Tile(f"Forecast for {ahead.time}", price(ahead.rate), f"from {price(ahead.last)}{odds}{spread}"),
         Tile(f"{ahead.level:.0%} range", f"{price(ahead.low)} to {price(ahead.high)}", held),
     ]
-    return [*tiles, finding.text, f"The forecast is {forecast_sentences(ahead)}"]
+    return [*tiles, finding.text]
 
 
 def scores(found: "Assessment") -> list[Block]:
@@ -65,3 +67,10 @@ def provenance(command: str) -> Section:
     libraries = ", ".join(f"{name} {version(name)}" for name in _LIBRARIES)
     versions = f"evofx {__version__}, Python {platform.python_version()}, {libraries}, on {platform.machine()}."
     return Section("To repeat it", [Code(command), Note(versions)])
+
+
+def _skill(finding: Verdict) -> str:
+    if finding.skill:
+        return "Only a drift" if finding.drift else "Evidence found"
+    overruled = finding.p_value is not None and finding.p_value < SIGNIFICANT  # by reruns that showed a look-ahead
+    return "Not to be trusted" if overruled else "No evidence"

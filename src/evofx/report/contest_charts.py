@@ -43,7 +43,7 @@ def profits(found: Profits, featured: Sequence[str], terms: Terms) -> list[Chart
         *(line(name, returns.index, returns[name], _FAINT_LINE, 1, showlegend=False) for name in others),
         *lines(returns, 1.6),
         y_title="log return" if found.in_logs else "",
-        y_format="" if found.in_logs else "+,~%",
+        y_format="" if found.in_logs else ",~%",
     )
     reading = (
         f"Long or short one unit by each forecast's sign, at a cost of {terms.cost_text} and "
@@ -63,7 +63,7 @@ def error_saved(name: str, table: pd.DataFrame, of_variance: bool) -> Chart:
         *band("what luck would give", table.index, table.low, table.high),
         line(name, table.index, table.saved, _colour(name)),
         y_title="QLIKE saved" if of_variance else "share of squared error saved",
-        y_format="" if of_variance else "+~%",
+        y_format="" if of_variance else "~%",
     )
     reading = f"The line climbs while {name} errs less than {'EWMA' if of_variance else 'no change'}. "
     reading += "Skill needs it to end above the band, which allows for all the models tried."
@@ -99,7 +99,7 @@ def coverage(found: Calibration) -> Chart:
     figure = new_figure(y_title="share that held", y_format=".0%")
     for (level, overall), colour in zip(found.overall.items(), (GREEN, BLUE, ORANGE), strict=True):
         held = found.stretches[level]
-        figure.add_trace(line(f"{level:.0%}: {overall:.1%}", held.index, held, colour, mode="lines+markers"))
+        figure.add_trace(line(f"{level:.0%} (held {overall:.1%})", held.index, held, colour, mode="lines+markers"))
         figure.add_hline(level, line={"color": colour, "width": 1, "dash": "dot"})
     if len(found.stretches) == 1:
         figure.update_xaxes(type="category")

@@ -49,10 +49,10 @@ def _leaders(name: str, windows: pd.DataFrame) -> Chart:
     rows = common + ["others"] * (len(common) in places)
     figure = new_figure(
         line("leader", times, places, mode="markers", marker=marker, hoverinfo="x"),
-        yaxis=named_rows(rows) | {"autorange": "reversed"},
-        height=280,
+        yaxis=named_rows(rows) | {"range": [len(rows) - 0.5, -0.5]},
+        height=max(280, 36 * len(rows)),
     )
-    reading = "What each window's leader read; larger dots had more weight. A real pattern keeps to one row."
+    reading = "What each window's leader read, with its weight as the size. A lasting pattern is a row of large dots."
     return Chart(f"{name}: inputs by window", figure, reading, True)
 
 

@@ -1,18 +1,14 @@
 """Charts of what a network responds to, and how."""
 
-from collections.abc import Sequence
-
 import pandas as pd
 import plotly.graph_objects as go
 
 from evofx.explanation.contributions import STARTING_POINTS
 from evofx.explanation.curves import Curve
 from evofx.explanation.networks import NetworkExplanation
-from evofx.report.charts import BLUE, GREY, ORANGE, bars, dots, line, new_figure
+from evofx.report.charts import BLUE, GREY, ORANGE, SKY, bars, dots, line, new_figure
 from evofx.report.explanation_text import BASIS_POINTS, MOST_PARTS
 from evofx.report.page import Chart
-
-_MOST_CURVES = 6
 
 
 def drivers(name: str, network: NetworkExplanation) -> Chart:
@@ -20,7 +16,7 @@ def drivers(name: str, network: NetworkExplanation) -> Chart:
     reading = (
         "How much its forecasts change when that one input or past step is swapped for another. Lag 1 is the latest."
     )
-    figure = bars(shares, [BLUE], "share of influence", ".0%").update_layout(height=250)
+    figure = bars(shares, [BLUE], "share of influence", ".0%").update_layout(height=280)
     return Chart(f"{name}: what moves it", figure, reading, half=True)
 
 
@@ -31,7 +27,7 @@ def parts(name: str, network: NetworkExplanation, of_variance: bool) -> Chart:
     figure = bars(shown.to_frame("part"), [colours], "change in log variance" if of_variance else "basis points")
     start = "" if len(shown) == len(live) else f", starting from the {live.index[0]}"
     reading = f"Bars to the right raise the latest forecast, and bars to the left lower it. They add up to it{start}."
-    return Chart(f"{name}: this forecast, in parts", figure.update_layout(height=250), reading, half=True)
+    return Chart(f"{name}: this forecast, in parts", figure.update_layout(height=280), reading, half=True)
 
 
 def fading(name: str, network: NetworkExplanation) -> Chart | None:
@@ -48,23 +44,20 @@ def fading(name: str, network: NetworkExplanation) -> Chart | None:
     return Chart(f"{name}: how long it remembers", figure, reading, half=True)
 
 
-def curves(name: str, found: Sequence[Curve], of_variance: bool) -> list[Chart]:
+def curve(name: str, found: Curve, of_variance: bool) -> Chart:
+    figure = new_figure(
+        dots("data", [group.mean for group in found.data], found.data, GREY),
+        line("effect", found.values, found.effects, BLUE, 2.5),
+        line("latest", [found.latest], [found.latest_effect], ORANGE, mode="markers", marker_size=11),
+        x_title=found.input,
+        y_title="log variance" if of_variance else "usual moves",
+        height=260,
+    )
     reading = (
         "The line is what this input adds to the forecast. The dots are what followed in training, "
         "net of the other inputs, with 95% intervals."
     )
-    return [
-        Chart(f"{name}: the curve of {curve.input}", _curve(curve, of_variance), reading, half=True)
-        for curve in found[:_MOST_CURVES]
-    ]
-
-
-def _curve(curve: Curve, of_variance: bool) -> go.Figure:
-    return new_figure(
-        dots("data", [group.mean for group in curve.data], curve.data, GREY),
-        line("network", curve.values, curve.effects, BLUE, 2.5),
-        line("latest", [curve.latest], [curve.latest_effect], ORANGE, mode="markers", marker_size=11),
-        x_title=curve.input,
-        y_title="log variance" if of_variance else "usual moves",
-        height=260,
-    )
+    if found.unshrunk is not None:
+        figure.add_trace(line("leader", found.values, found.unshrunk, SKY, line_dash="dot"))
+        reading += " The dotted line is what the best-supported member would add if it were fully believed."
+    return Chart(f"{name}: the curve of {found.input}", figure, reading, half=True)

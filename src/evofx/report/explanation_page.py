@@ -5,9 +5,11 @@ from evofx.explanation.whole import Explanation
 from evofx.report import contest_blocks, evolution_charts
 from evofx.report import explanation_charts as charts
 from evofx.report import explanation_text as text
-from evofx.report.automaton_chart import automaton
+from evofx.report.automaton_chart import MOST_STATES, automaton
 from evofx.report.contest_charts import by_strength
 from evofx.report.page import Block, Note, Page, Section
+
+_MOST_CURVES = 5
 
 
 def page(found: Explanation, command: str) -> Page:
@@ -30,13 +32,10 @@ def _network(name: str, network: NetworkExplanation, of_variance: bool) -> list[
     if network.drivers:
         blocks += [charts.drivers(name, network), charts.parts(name, network, of_variance)]
     if machine := network.machine:
-        blocks += [text.on_machine(machine), automaton(name, machine, of_variance)]
-        if states := text.states_table(machine, of_variance):
-            blocks += [
-                states,
-                Note("The busiest states. Hit rates in training flatter; those since are out of sample."),
-            ]
-    blocks += charts.curves(name, network.curves, of_variance)
+        drawing, states = automaton(name, machine, of_variance), text.states_table(machine, of_variance, MOST_STATES)
+        instead = Note("It has too many states or inputs to draw, so here are its busiest states.") if states else None
+        blocks += [text.on_machine(machine), drawing or instead, states]
+    blocks += [charts.curve(name, curve, of_variance) for curve in network.curves[:_MOST_CURVES]]
     blocks += [
         charts.fading(name, network),
         by_strength(name, network.record.groups, network.record.alike, of_variance),

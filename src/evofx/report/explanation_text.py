@@ -18,7 +18,7 @@ from evofx.report.page import Section, Table
 from evofx.report.terminal import number, stack
 
 BASIS_POINTS = 1e4
-MOST_PARTS, _MOST_STATES, _MOST_READINGS = 6, 8, 20
+MOST_PARTS, _MOST_READINGS = 6, 20
 _LEAST_NAMED_SHARE = 0.05
 
 
@@ -91,14 +91,13 @@ def on_trust(network: NetworkExplanation, of_variance: bool) -> str:
     if outside:
         more = f" and {len(outside) - 3} more" if len(outside) > 3 else ""
         novelty = f"Take care: it was never trained on values like the latest of {'; '.join(outside[:3])}{more}."
-    return _sentences(
-        f"Its members push this forecast {votes.up} up to {votes.down} down, with {votes.share:.0%} of the force on the "
-        "stronger side."
-        if network.members > 1 and votes.share
-        else "",
-        _on_record(network.record, of_variance),
-        novelty,
-    )
+    agreement = ""
+    if network.members > 1 and votes.share:
+        agreement = f"On this forecast its members vote {votes.up} up and {votes.down} down"
+        agreement += (
+            f", with {floor(100 * votes.share)}% of the force on the stronger side." if votes.up and votes.down else "."
+        )
+    return _sentences(agreement, _on_record(network.record, of_variance), novelty)
 
 
 def ensemble_table(found: Explanation) -> Table:
@@ -110,7 +109,7 @@ def ensemble_table(found: Explanation) -> Table:
     else:
         columns["forecast, bp"] = [*_in_basis_points(models.forecast), ""]
         columns["adds, bp"] = _in_basis_points(pd.Series([*models.contribution, total]))
-    return Table(list(columns), list(zip(*columns.values(), strict=True)), "ensemble")
+    return Table(list(columns), list(zip(*columns.values(), strict=True)), "ensemble", half=True)
 
 
 def parts_table(network: NetworkExplanation, of_variance: bool) -> Table | None:
@@ -126,20 +125,21 @@ def parts_table(network: NetworkExplanation, of_variance: bool) -> Table | None:
     return Table(["this forecast, in parts", "variance" if of_variance else "bp"], rows, "forecast")
 
 
-def states_table(machine: Machine, of_variance: bool) -> Table | None:
+def states_table(machine: Machine, of_variance: bool, most: int = 8) -> Table | None:
     """The busiest states, and the current one."""
     states, words = machine.states, call_words(of_variance)
     rows = [
         (
             f"{state + 1}" + " (now)" * (state == machine.current),
-            words[row["call"] > 0],
+            words[row["call"] > 0].split()[1],
             *(f"{row['visits']:,}", number(row["hit_rate"], ".1%")),
             *(f"{row['test_visits']:,}", number(row["test_hit_rate"], ".1%")),
         )
         for state, row in zip(states.index, states.to_dict("records"), strict=True)
-        if state < _MOST_STATES or state == machine.current
+        if state < most or state == machine.current
     ]
-    return Table(("state", "forecasts", "training visits", "right", "visits since", "right"), rows) if rows else None
+    headers = ("state", "call", "training visits", "right", "test visits", "right")
+    return Table(headers, rows, half=True) if rows else None
 
 
 def readings_table(network: NetworkExplanation) -> Table:
@@ -151,7 +151,7 @@ def readings_table(network: NetworkExplanation) -> Table:
         )
         for each in network.readings[:_MOST_READINGS]
     ]
-    return Table(("input", "latest", "least in training", "greatest", "percentile"), rows)
+    return Table(("input", "latest", "training low", "training high", "rank"), rows)
 
 
 def _on_memory(network: NetworkExplanation) -> str:

@@ -26,11 +26,12 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Table:
-    """Names on the left and figures on the right. The row named `bold` stands out."""
+    """Names on the left and figures on the right. The row named `bold` stands out. `half` is as for a chart."""
 
     headers: Sequence[str]
     rows: Sequence[Sequence[str]]
     bold: str | None = None
+    half: bool = False
 
     def __rich__(self) -> RenderableType:
         return figures(self.headers, self.rows, bold=self.bold)

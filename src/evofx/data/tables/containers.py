@@ -28,6 +28,7 @@ _STREAMS: dict[bytes, Callable[[IO[bytes]], io.BufferedIOBase]] = {
 }
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 _MAX_DEPTH = 2
+_UNMEASURED_BYTES = 2**26
 
 
 def open_file(path: Path, title: str) -> Sheets:
@@ -35,7 +36,8 @@ def open_file(path: Path, title: str) -> Sheets:
     try:
         limits.require_bytes(origin, path.stat().st_size)
         with path.open("rb") as stream:
-            data = _read_limited(stream, origin, "")
+            data = stream.read(limits.MAX_BYTES + 1)  # a pipe does not tell its size
+        limits.require_bytes(origin, len(data))
     except OSError as error:
         raise InputError(f"Cannot read {title}: {error.strerror or error}. Give the path of a price file.") from error
     return open_bytes(data, origin)
@@ -49,7 +51,7 @@ def open_bytes(data: bytes, origin: Origin, depth: int = 0) -> Sheets:
     with _damage_reported(origin):
         for magic, unpack in _STREAMS.items():
             if data.startswith(magic):
-                return open_bytes(_read_limited(unpack(io.BytesIO(data)), origin, " once unpacked"), origin, depth + 1)
+                return open_bytes(_unpacked(unpack(io.BytesIO(data)), origin), origin, depth + 1)
         if data.startswith(b"PK\x03\x04"):
             return _open_zip(data, origin, depth)
         if data.startswith(_OLD_EXCEL):
@@ -84,12 +86,17 @@ def _open_zip(data: bytes, origin: Origin, depth: int) -> Sheets:
     return {name: partial(table, name) for name in visible}
 
 
-def _read_limited(stream: IO[bytes] | io.BufferedIOBase, origin: Origin, state: str) -> bytes:
-    held = io.BytesIO()
-    while chunk := stream.read(2**24):
-        held.write(chunk)
-        limits.require_bytes(origin, held.tell(), state)
-    return held.getvalue()
+def _unpacked(stream: io.BufferedIOBase, origin: Origin) -> bytes:
+    """Anything large is first measured without being kept, so that a refusal costs no memory."""
+    data = stream.read(_UNMEASURED_BYTES)
+    if len(data) < _UNMEASURED_BYTES:
+        return data
+    size = len(data)
+    while chunk := stream.read(2**20):
+        size += len(chunk)
+        limits.require_bytes(origin, size, " once unpacked")
+    stream.seek(0)
+    return stream.read(size)
 
 
 @contextmanager

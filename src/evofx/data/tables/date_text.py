@@ -3,6 +3,7 @@
 import re
 from datetime import date
 from functools import lru_cache
+from unicodedata import category
 
 from evofx.data.spec import ORDERS
 from evofx.data.tables.words import fold
@@ -43,7 +44,8 @@ _IGNORED = _abbreviations(_WEEKDAYS, 2) | set(fold(_FILLERS).split())
 @lru_cache(maxsize=4096)
 def meanings(text: str) -> Meanings:
     """The date under each of ORDERS, or None. A week, month, quarter or year stands for its first day."""
-    if len(text) > 48:
+    # $1.2020 is no month of 2020.
+    if len(text) > 48 or re.match(r"[#+]|\(\d+[.,]\d+\)", text) or any(c == "%" or category(c) == "Sc" for c in text):
         return NO_DATE
     tokens = re.findall(r"[0-9]+|[^\W\d]+", fold(text))
     numbers = [token for token in tokens if token.isascii() and token.isdigit()]

@@ -39,12 +39,13 @@ def decode(data: bytes, origin: Origin) -> str:
 def split_text(text: str, origin: Origin) -> Grid:
     """The separator is the first that makes the top of the file a table of dates and numbers."""
     require_rows(origin, text.count("\n"))
-    top = text[: 2**20]
-    top = "\n".join(top.split("\n")[:SAMPLE_ROWS])
+    lines = text[: 2**20].split("\n")[:SAMPLE_ROWS]
+    require_rows(origin, 0, max(line.count(separator) for line in lines for separator in _SEPARATORS[:4]))
+    top, whole = "\n".join(lines), [line for line in lines[:-1] if line]
     _refuse_markup(top, origin)
-    if not re.sub(r'(?m)^"([^"\n]|"")*[,;]([^"\n]|"")*"$', "", top.rpartition("\n")[0]).strip() and top[0] == '"':
+    if whole and all(re.fullmatch(r'"(?=.*[,;])(?:[^"]|"")*"', line) for line in whole):
         # A spreadsheet that did not know the separator has saved each whole line as one cell.
-        return split_text(re.sub(r'(?m)^"(.*)"$', r"\1", text).replace('""', '"'), origin)
+        text, top = (re.sub(r'(?m)^"(.*)"$', r"\1", part).replace('""', '"') for part in (text, top))
     present = [separator for separator in _SEPARATORS if separator in top] or [","]
     fitting = (s for s in present if find_body(_split(top, s, origin, strict=False).head(SAMPLE_ROWS)))
     return _split(text, next(fitting, present[0]), origin, strict=True)
@@ -65,6 +66,8 @@ def _refuse_markup(top: str, origin: Origin) -> None:
 def _split(text: str, separator: str, origin: Origin, *, strict: bool) -> Grid:
     if separator.startswith(" "):
         text, separator = re.sub(separator + "+", "\t", re.sub(r"(?m)^ +", "", text)), "\t"
+    if strict:
+        require_rows(origin, 0, cells=text.count(separator))
     # Only lines up to the last quotation mark need a real parser; splitting the rest is ten times faster.
     quoted_end = (text.find("\n", text.rfind('"')) + 1 or len(text)) if '"' in text else 0
     chunks, lines = [pa.array([], ROWS)], [np.empty(0, dtype=np.int64)]

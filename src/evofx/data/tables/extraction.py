@@ -1,17 +1,20 @@
 """From a table to one series' reading, or to all its numeric columns."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from evofx.arrays import Flags, Floats, Integers
+from evofx.data.ordering import in_zone
 from evofx.data.reading import Reading, counted
 from evofx.data.spec import When
 from evofx.data.steps import instants
 from evofx.data.tables.numbers import holds_numbers, matching, numeric, parse_numbers
-from evofx.data.tables.prices import Bar, find_bar, leading_values, price_columns
+from evofx.data.tables.prices import Bar, counts_rows, find_bar, leading_values, price_columns
 from evofx.data.tables.selection import select
 from evofx.data.tables.table import Column, Table, as_text
 from evofx.data.tables.time_columns import Timeline, find_timeline
@@ -31,6 +34,8 @@ def read_table(table: Table, stem: str | None, name: str | None, when: When) -> 
     numbers = [column for column in others if holds_numbers(column) or column in columns]
     bar = find_bar(table, columns if len(columns) > 3 else numbers, newest_first)
     chosen = price_columns(table, columns, bar)
+    if block := _own_block(table, timeline, chosen[0]):
+        return read_table(replace(table, columns=block), stem, name, when)
     notes = list(_undated_rows(table, timeline, chosen[0], picked))
     values = np.mean([_values(table, column, rows, when.mark, notes) for column in chosen], axis=0)
     if len(chosen) == 2:
@@ -56,6 +61,7 @@ def read_table(table: Table, stem: str | None, name: str | None, when: When) -> 
         f"dated by {' and '.join(map(str, timeline.used))}",
         bars=bar is not None or all(any(part in c.hints for c in numbers) for part in ("high", "low")),
         opening=chosen[0].role == "open" or (bar is not None and chosen == [bar.open]) or {"open"} == hints - _SIDES,
+        stamp="close" if re.search(r"\b(clos|end)", fold(timeline.used[0].title)) else None,
         notes=tuple(dict.fromkeys(notes)),
     )
 
@@ -73,19 +79,32 @@ def read_all(table: Table, when: When) -> pd.DataFrame:
     timeline = find_timeline(table, when.order, index)
     rows = np.flatnonzero(timeline.times.notna())
     columns = [c for c in table.columns if c.title and fold(c.title) not in headings and holds_numbers(c)]
-    columns = [column for column in columns if column not in timeline.spare]
+    columns = [column for column in columns if column not in timeline.spare and not counts_rows(table, column)]
     titles = pd.Index([column.title for column in columns])
     if titles.empty or titles.has_duplicates:
         problem = f"two columns headed {titles[titles.duplicated()][0]}" if len(titles) else "no column of numbers"
         raise InputError(f"{table.origin.title} has {problem}. Give each model's forecasts a column and a header.")
     list(_undated_rows(table, timeline, columns[0], np.ones(len(table.rows), dtype=bool)))
     values = {column.title: _values(table, column, rows, when.mark, []) for column in columns}
-    frame = pd.DataFrame(values, index=timeline.times[rows].rename(heading))
-    stamps = instants(timeline.times[rows])
+    times = in_zone(timeline.times[rows], when.zone, lambda flags: table.origin.at(table.rows[rows[flags]][0]))
+    frame, stamps = pd.DataFrame(values, index=times.rename(heading)), instants(times)
     if frame.index.has_duplicates:
         twice = stamps == stamps[frame.index.duplicated()][0]
         raise InputError(f"{table.origin.at(*table.rows[rows[twice][:2]])}: the same {heading} twice. Keep one row.")
     return frame.sort_index()
+
+
+def _own_block(table: Table, timeline: Timeline, price: Column) -> list[Column] | None:
+    """Where series stand side by side, each after its own dates under the same header, the columns of this one."""
+
+    def header(column: Column) -> str:
+        return fold(column.title).rstrip("0123456789 ")
+
+    dates = {c.number for c in (timeline.used[0], *timeline.spare) if header(c) == header(timeline.used[0])}
+    starts = sorted(number for number in dates if number - 1 not in dates)
+    if len(starts) < 2:
+        return None
+    return [column for column in table.columns if bisect(starts, column.number) == bisect(starts, price.number)]
 
 
 def _values(table: Table, column: Column, rows: Integers, mark: str | None, notes: list[str]) -> Floats:
@@ -103,7 +122,7 @@ def _values(table: Table, column: Column, rows: Integers, mark: str | None, note
 
 def _undated_rows(table: Table, timeline: Timeline, column: Column, picked: Flags) -> Iterator[str]:
     """Blank rows, remarks, repeated headers and footers are no data. A value without a readable date is an error."""
-    undated = timeline.times.isna()
+    undated = np.asarray(timeline.times.isna())
     rows = np.flatnonzero(undated & picked)
     if not len(rows):
         return

@@ -30,7 +30,7 @@ class Grid:
 
     @cached_property
     def widths(self) -> Integers:
-        return np.diff(self.rows.offsets.to_numpy())
+        return np.asarray(np.diff(self.rows.offsets.to_numpy()))
 
     def cells(self, column: int, rows: Integers) -> pa.Array:
         """Without the blanks around them, and empty where a row is too short."""

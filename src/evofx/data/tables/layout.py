@@ -36,7 +36,7 @@ def find_table(grid: Grid) -> Table:
             f"{' | '.join(head[row])[:80]!r}. The table needs a column of dates, such as 2024-01-31, and one of prices."
         )
     start, anchor = body
-    above = [row for row in head[:start] if any(row)]
+    above = [row for row in _last_section(head[:start]) if any(row)]
     filled = [sum(bool(cell) for column, cell in enumerate(row) if column != anchor) for row in above]
     headers = [row for row, count in zip(above, filled, strict=True) if count and count == max(filled)]
     width = int(grid.widths[start:].max())
@@ -63,10 +63,15 @@ def find_body(rows: Rows) -> tuple[int, int] | None:
             if (len(numbers[row]) > 1 or column not in numbers[row]) and (form := stamp_form(cell)):
                 dated[form == "text", column].append(row)
     if not dated:
-        return None
+        # A series may have nothing but missing marks for its first years.
+        waiting = [row for row, cells in enumerate(rows) if len(cells) > 1 and stamp_form(cells[0]) == "text"]
+        return (waiting[0], 0) if len(waiting) > _FIRST_ROWS else None
     # Written dates outrank numbers that merely could be dates, unless they are a stray few.
     key = max(dated, key=lambda key: (len(dated[key]) * (4 if key[0] else 1), -key[1]))
     anchor, start = key[1], dated[key][0]
+    heading = next((row for row, cells in enumerate(rows) if role_of(_cell(cells, anchor)) in ("date", "time")), -1)
+    # A few dated lines above the header are details, such as the latest quote.
+    start = next((row for row in dated[key][:4] if row > heading), start)
     usual = Counter(frozenset(numbers[row]) for row in dated[key]).most_common(1)[0][0] - {anchor}
 
     def is_data(row: int) -> bool:
@@ -80,6 +85,13 @@ def find_body(rows: Rows) -> tuple[int, int] | None:
                 break
             start = row
     return start, anchor
+
+
+def _last_section(rows: Rows) -> Rows:
+    """A blank row, a heading and a new header leave behind an earlier table, such as a key to the series' codes."""
+    filled = [sum(map(bool, row)) for row in rows]
+    starts = (row for row in range(len(rows) - 3, 0, -1) if filled[row : row + 2] == [0, 1] and filled[row + 2] > 1)
+    return rows[next(starts, 0) :]
 
 
 def _cell(row: list[str], column: int) -> str:

@@ -14,14 +14,16 @@ from evofx.errors import InputError
 
 _PLAIN = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 _MISSING = r"(?i)^([^\pL\pN]*|n\W?[acde]\W?|nan|nat|null|none|nil|missing|<na>|x|s/?d|k\.a\.|н/д|#.*|: \w+)$"
-_CURRENCY = r"(?:[A-Z]{0,2}\p{Sc}|[A-Z]{3}|kr\.?|zł|Kč|Ft|Fr\.|Rs\.?|Rp|TL|lei|руб\.?|円|元)"  # noqa: RUF001
+# The bracketed letters are what €, £ and ¥ become when a file has too few words to show its code page.
+_SIGN = r"(?:[A-Z]{0,2}\p{Sc}|[ЂŁЈĄҐ]|kr\.?|zł|Kč|Ft|Fr\.|Rs\.?|Rp|TL|lei|руб\.?|円|元)"  # noqa: RUF001
 _CLEANING = (
     (r'^="(.*)"$|^\'(.*)$', r"\1\2"),
     (r"[\x{2212}\x{2013}]", "-"),
     (r"^\((.*)\)$", r"-\1"),
-    (rf"^([+-]?){_CURRENCY} ?([+-]?[\d.,])", r"\1\2"),
+    # A code with a digit or two, such as EUR1, is a name.
+    (rf"^([+-]?)(?:{_SIGN} ?([+-]?[\d.,])|[A-Z]{{3}}(?: ([+-]?\d)|([\d.,]{{4}})))", r"\1\2\3\4"),
     # Statistical offices mark provisional and estimated figures with a letter.
-    (rf"(\d)(?: ?(?:{_CURRENCY}|%|\*+|\([a-zA-Z]\))| [bepr])$", r"\1"),
+    (rf"(\d)(?: ?(?:{_SIGN}|[A-Z]{{3}}|%|\*+|\([a-zA-Z]\))| [bepr])$", r"\1"),
     (r"[ '\x{2019}](\d{3})", r"\1"),
 )
 
@@ -53,6 +55,8 @@ def numeric(cells: pa.Array) -> Flags:
     if not is_text(cells):
         typed = pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type)
         return ~np.isnan(floats(cells)) if typed else np.zeros(len(cells), dtype=bool)
+    if matching(cells, f"{_PLAIN}|^$").all():
+        return matching(cells, ".")
     return matching(_cleaned(cells), "|".join(_spelling(mark) for mark in MARKS))
 
 
@@ -72,7 +76,7 @@ def parse_numbers(cells: pa.Array, table: Table, told: str | None, place: Callab
     mark, note = told or _better(fits), None
     if mark is None and (doubtful := marked & fits["decimal-point"] & fits["decimal-comma"]).any():
         first = int(doubtful.argmax())
-        mark, note = _settle(cleaned, doubtful, table, f"{place(int(np.argmax(which == first)))}")
+        mark, note = _settle(cleaned, doubtful, table, place(int(np.argmax(which == first))))
     mark = mark or "decimal-point"
     decimal, thousands = MARKS[mark]
     plain = pc.replace_substring(pc.replace_substring(cleaned, thousands, ""), decimal, ".")

@@ -49,7 +49,8 @@ def price_columns(table: Table, columns: list[Column], bar: Bar | None) -> list[
         if found:
             break
     names = [str(column).removeprefix("column ") for column in found]
-    example = found[0].title if re.fullmatch(r"[\w.^-]+", found[0].title) else found[0].number
+    telling = re.fullmatch(r"[\w.^-]+", found[0].title) and found[0].title != found[1].title
+    example = found[0].title if telling else found[0].number
     raise InputError(
         f"{table.origin.title} has {len(found)} columns that could be the series: {listed(names)}. "
         f"Pick one by adding #NAME or its number to the file's name, such as #{example}."
@@ -69,15 +70,20 @@ def leading_values(table: Table, column: Column) -> Floats:
         return parse_numbers(cells, table, "decimal-point", str).values
 
 
-def _is_bookkeeping(table: Table, column: Column) -> bool:
-    """Volumes, changes, codes, row numbers, and whole numbers that never change."""
-    if column.role in ("aside", "units", "key"):
-        return True
+def counts_rows(table: Table, column: Column, steps: tuple[int, ...] = (1, -1)) -> bool:
+    """Whether it holds whole numbers that always move by one of these steps."""
     values = leading_values(table, column)
     values = values[~np.isnan(values)]
-    if column.role is not None or len(values) < 3 or (values % 1).any():
-        return False
-    return set(np.diff(values)) in ({0}, {1}, {-1})
+    return len(values) > 2 and not (values % 1).any() and any((np.diff(values) == step).all() for step in steps)
+
+
+def _is_bookkeeping(table: Table, column: Column) -> bool:
+    """Volumes, changes, codes, row numbers, and whole numbers that never change."""
+    if column.role is not None:
+        return column.role in ("aside", "units", "key")
+    # With no header, a constant 1 before other digits may be a price cut at its decimal comma.
+    steps = (0, 1, -1) if column.titles or column is table.columns[-1] else (1, -1)
+    return "volume" in column.title.lower() or counts_rows(table, column, steps)
 
 
 def _behaves_like_bar(table: Table, four: list[Column], newest_first: bool) -> Bar | None:
@@ -94,7 +100,8 @@ def _behaves_like_bar(table: Table, four: list[Column], newest_first: bool) -> B
     forward, backward = (np.mean(np.abs(values[1:, a] - values[:-1, b])) for a, b in ((first, second), (second, first)))
     moves = values[:, second] - values[:, first]
     one_sided = len(moves) > 20 and ((moves > 0).all() or (moves < 0).all())
-    if min(on_top[high], below[low]) < 0.9 or spread > 0.2 * abs(values.mean()) or one_sided:
+    # Four different rates may keep their order too, but lie much further apart than one step's move.
+    if min(on_top[high], below[low]) < 0.9 or spread >= 10 * np.abs(np.diff(values, axis=0)).mean() or one_sided:
         return None
     usual_order = (high, low) == (1, 2)
     if backward < 0.7 * forward:

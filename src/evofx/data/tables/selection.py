@@ -42,7 +42,9 @@ def select(
             f"Pick one by adding #{name + ',' if name else ''}{names[0]} to the file's name."
         )
     # An empty close must be reported as empty, not replaced by whichever column is left.
-    usable = [column for column in chosen if column in numeric or column.role == "close"]
+    # Currency ticks are the exception: they have a bid and an ask, and no last trade.
+    quoted = {"bid", "ask"} <= {column.role for column in numeric}
+    usable = [column for column in chosen if column in numeric or (column.role == "close" and not quoted)]
     if usable or (name and len(chosen) == 1):
         return usable or chosen, rows
     raise InputError(

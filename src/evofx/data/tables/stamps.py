@@ -21,8 +21,10 @@ from evofx.errors import InputError
 Place = Callable[[int], str]
 _NUMBER = re.compile(r"-?\d+([.,]\d+)?([eE]\+?\d+)?")
 _CLOCK = re.compile(r"\d?\d:\d\d(:\d\d([.,:]\d+)?)?")
-# Clocks without colons, and how to give them some.
-_BARE_CLOCKS = (
+# Clocks without colons, or with the half of the day before them, and how to respell them.
+_ODD_CLOCKS = (
+    (r"(?:오전|上午|午前) ?([\d:]+)$", r"\1 AM"),
+    (r"(?:오후|下午|午後) ?([\d:]+)$", r"\1 PM"),
     (r"^((?:19|20)\d{6})[ T]?(\d\d)(\d\d)(\d\d)(\d{3})$", r"\1 \2:\3:\4.\5"),
     (r"^((?:19|20)\d{6}|\S{8,10}[ T])[ T]?(\d\d)(\d\d)(\d\d)(Z?)$", r"\1 \2:\3:\4\5"),
     (r"^((?:19|20)\d{6})[ T]?(\d\d)(\d\d)$", r"\1 \2:\3"),
@@ -31,11 +33,25 @@ _BARE_CLOCKS = (
 )
 _AFTER_HOUR = r"^(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d)(?:[.,:](?P<fraction>\d+))?)?(?P<tail>.*)$"
 _TAIL = re.compile(
-    r"\s*(?:(?P<half>[ap])\.? ?m\b\.?|uhr)?\s*(?P<zone>z|utc|gmt|[ce]es?t|e[sd]t|jst|msk)?"
+    r"\s*(?:(?P<half>[ap])\.? ?m\b\.?|uhr)?\s*"
+    # A zone's name or a doubtful abbreviation (IST, CST) is passed over, which leaves the zone unknown.
+    r"(?:[a-z]+/[a-z_/]+$|(?P<zone>z|utc|gmt|[ce]es?t|[ep][sd]t|bst|jst|msk)|[a-z]{1,4}t$)?"
     r"\s*(?:(?P<sign>[+-])(?P<hours>[01]?\d)(?::?(?P<minutes>\d\d))?\b)?(?:\s*[(\[].*[)\]])?(?P<rest>.*)",
     re.IGNORECASE | re.DOTALL,
 )
-_ZONE_HOURS = {"cet": 1, "cest": 2, "eet": 2, "eest": 3, "est": -5, "edt": -4, "jst": 9, "msk": 3}
+_ZONE_HOURS = {
+    "cet": 1,
+    "cest": 2,
+    "eet": 2,
+    "eest": 3,
+    "est": -5,
+    "edt": -4,
+    "pst": -8,
+    "pdt": -7,
+    "bst": 1,
+    "jst": 9,
+    "msk": 3,
+}
 _MARKET_ZONES = (
     *("Europe/London", "Europe/Berlin", "Europe/Athens", "America/New_York", "America/Chicago", "America/Denver"),
     *("America/Los_Angeles", "Australia/Sydney", "Pacific/Auckland"),
@@ -62,8 +78,9 @@ def parse_stamps(cells: pa.Array, form: str, order: str | None, place: Place) ->
     if form not in ("text", "digits"):
         return _from_counts(cells, form)
     cells = as_text(cells)
-    for pattern, replacement in _BARE_CLOCKS:
-        if matching(cells[:100], pattern).any():
+    spread = cells.take(np.random.default_rng(0).integers(len(cells), size=200)) if len(cells) > 200 else cells
+    for pattern, replacement in _ODD_CLOCKS:
+        if matching(spread, pattern).any():
             cells = pc.replace_substring_regex(cells, pattern, replacement)
     texts, which, seconds, offsets = _split_clock(cells)
     options = np.array([meanings(text) for text in texts], dtype="datetime64[D]")
@@ -73,7 +90,7 @@ def parse_stamps(cells: pa.Array, form: str, order: str | None, place: Place) ->
 
 
 def _names_a_date(cell: str) -> bool:
-    for pattern, replacement in _BARE_CLOCKS if len(cell) > 11 else ():
+    for pattern, replacement in _ODD_CLOCKS if len(cell) > 11 else ():
         cell = re.sub(pattern, replacement, cell)
     if clock := _CLOCK.search(cell):
         cell = f"{cell[: clock.start()]} {_read_tail(cell[clock.end() :])[2]}"
@@ -137,7 +154,7 @@ def _read_tail(text: str) -> tuple[float, float, str]:
 
 
 def _choose_order(options: Stamps, texts: list[str], told: str | None, place: Place) -> int:
-    """The order that reads the most dates; among equals, the only one that gives an even calendar."""
+    """The order that reads the most dates; among equals, the only one with an even calendar, or no weekends."""
     if told:
         return ORDERS.index(told)
     read = ~np.isnat(options)
@@ -146,6 +163,7 @@ def _choose_order(options: Stamps, texts: list[str], told: str | None, place: Pl
     if differs.any():
         unevenness = [_unevenness(options[read[:, order], order]) for order in best]
         best = [order for order, score in zip(best, unevenness, strict=True) if score < 5 * min(unevenness)]
+        best = [order for order in best if _on_weekdays(options[read[:, order], order])] or best
         example = int(differs.argmax())
         if len(best) > 1 and not (best[0] == 0 and re.fullmatch(r"\d+\.\d+\.\d{4}", texts[example])):
             raise InputError(
@@ -161,11 +179,16 @@ def _unevenness(days: Stamps) -> float:
     return float(gaps.max() / np.median(gaps)) if len(gaps) else 1.0
 
 
+def _on_weekdays(days: Stamps) -> bool:
+    """Days and months swapped scatter dates over the week, and eight or more then hardly all miss the weekend."""
+    return len(np.unique(days)) >= 8 and bool(np.is_busday(days).all())
+
+
 def _refuse_half_converted(days: Stamps, certain: Flags, texts: list[str], place: Place) -> None:
     """A spreadsheet in the wrong locale turns 02/01 into a date, swapped, and leaves 13/01 as text."""
     gaps = np.diff(days[~np.isnat(days)]).view(np.int64)
     left_as_text = ~certain & ~np.isnat(days)
-    converted = [row for row in np.flatnonzero(certain) if re.match(r"\d{4}-", texts[row])]
+    converted = [row for row in np.flatnonzero(certain).tolist() if re.match(r"\d{4}-", texts[row])]
     if converted and left_as_text.any() and (gaps < 0).any() and (gaps > 0).any():
         raise InputError(
             f"{place(converted[0])}: dates such as {texts[converted[0]]!r} are mixed with dates such as "

@@ -66,7 +66,7 @@ def find_timeline(table: Table, order: str | None, chosen: Column | None = None)
 
 
 def _form(column: Column, chosen: bool) -> str | None:
-    """How the column writes its dates. Numbers are dates only under such a header, or as a first column in order."""
+    """How the column writes its dates. A number is a date only on evidence: its header, its digits or its order."""
     sample = column.sample
     if pa.types.is_timestamp(sample.type):
         return "text"
@@ -80,10 +80,14 @@ def _form(column: Column, chosen: bool) -> str | None:
     form = counts.most_common(1)[0][0]
     if form == "text" or chosen or column.role in _TIME_ROLES or column.hints & {"date", "time"}:
         return form
+    if column.role is None and counts["digits"] == len(cells) and min(map(len, cells)) >= 8:
+        return form
     changes = np.sign(np.diff(floats(as_text(sample))))
     changes = changes[~np.isnan(changes)]
     in_order = abs(changes.sum()) >= 0.95 * np.count_nonzero(changes)
-    return form if column.number == 1 and column.role is None and in_order else None
+    # Prices can pass for years and spreadsheet serials, but not for Unix times.
+    placed = column.number == 1 or form not in ("digits", "serial")
+    return form if placed and column.role is None and in_order else None
 
 
 def _joined_parts(columns: list[Column]) -> pa.Array:

@@ -7,8 +7,8 @@ from functools import lru_cache
 # Whole headers, separated by commas. A header that is not here is simply a name.
 _HEADERS = {
     "date": "date,dates,datetime,date time,timestamp,time stamp,period,time period,observation date,ref date,unix,"
-    "epoch,ts,t,dt,ds,open time,datum,zeitraum,fecha,periodo,periode,data,dato,tarih,tanggal,dátum,päivä,ngày,"
-    "дата,период,日期,日付,年月日,날짜,일자",
+    "unixtime,unix time,unix timestamp,epoch,ts,t,dt,ds,open time,close time,datum,zeitraum,fecha,periodo,periode,"
+    "data,dato,tarih,tanggal,dátum,päivä,ngày,дата,период,日期,日付,年月日,날짜,일자",
     "time": "time,zeit,uhrzeit,heure,hora,ora,czas,tijd,saat,время,时间,時間,時刻",
     "hour": "hour,hr,stunde",
     "minute": "minute,minuto",
@@ -18,7 +18,7 @@ _HEADERS = {
     "day": "day,dd,tag,jour,día,giorno,dzień,den,dag,gün,день,日,일",
     "close": "close,c,closing,last,settle,settlement,schluss,schlusskurs,zuletzt,letzter,clôture,dernier,cierre,"
     "último,fechamento,chiusura,zamknięcie,ostatnio,slot,slotkoers,laatste,stängning,senaste,kapaniş,şimdi,"
-    "terakhir,закрытие,закр,收盘,收盘价,收盤,收市,終値,종가",
+    "close price,closing price,terakhir,закрытие,закр,收盘,收盘价,收盤,收市,終値,종가",
     "open": "open,o,opening,eröffnung,eröffnungskurs,erster,ouverture,ouv,apertura,abertura,otwarcie,açiliş,"
     "открытие,откр,开盘,开盘价,開盤,始値,시가",
     "high": "high,h,max,maximum,hoch,haut,máximo,máxima,massimo,najwyższy,hoog,yüksek,макс,最高,最高价,高値,고가",
@@ -33,7 +33,7 @@ _HEADERS = {
     "key": "symbol,ticker,pair,currency,ccy,currency code,instrument,series,series id,währung,devise,moneda,валюта",
     "aside": "volume,vol,v,tickvol,tick volume,real volume,volumen,wolumen,umsatz,объём,成交量,出来高,spread,openint,"
     "open interest,change,chg,pct change,var,variation,изм,return,returns,dividends,stock splits,capital gains,"
-    "id,no,nr,row,per,code,decimals,unit mult,multiplier,scalar id,weekday,week",
+    "id,no,nr,row,per,code,decimals,unit mult,multiplier,scalar id,weekday,week,jul day",
 }
 _BAR_PARTS = ("open", "high", "low", "close")
 _NOT_THE_CLOSE = {"adj", "adjusted", "prev", "previous", "change", "updated", "time", "date"}

@@ -1,0 +1,1 @@
+"""The same work in other libraries, tuned by hand. They need the `peers` extra."""

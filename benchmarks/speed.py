@@ -1,0 +1,37 @@
+"""How fast the searches are, on one pinned core. With no part named: throughput, loss and peak."""
+
+import argparse
+import os
+from importlib import import_module
+
+PARTS = {
+    "throughput": "speed_peers",
+    "loss": "speed_peers",
+    "peak": "speed_peak",
+    "sizes": "speed_sizes",
+    "small": "speed_sizes",
+    "start": "speed_sizes",
+    "quality": "speed_quality",
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    for part in PARTS:
+        parser.add_argument(f"--{part}", action="append_const", dest="parts", const=part)
+    parser.add_argument("--avx2", action="store_true", help="hold both sides to AVX2")
+    options = parser.parse_args()
+
+    # All of this has to come before NumPy, Numba and JAX are imported.
+    if hasattr(os, "sched_setaffinity"):
+        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    if options.avx2:
+        os.environ |= {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2,+fma"}
+        os.environ["XLA_FLAGS"] = "--xla_cpu_max_isa=AVX2"
+    for part in options.parts or ["throughput", "loss", "peak"]:
+        getattr(import_module(f"benchmarks.{PARTS[part]}"), part)()
+
+
+if __name__ == "__main__":
+    main()

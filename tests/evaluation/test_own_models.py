@@ -1,0 +1,66 @@
+import numpy as np
+import pytest
+from sklearn.ensemble import RandomForestRegressor
+from sklearn.linear_model import LinearRegression
+
+import evofx
+from tests.rates import patterned, random_walk
+
+
+class Rule:
+    def __init__(self, forecast, name="mine"):
+        self.forecast, self.name = forecast, name
+
+    def fit(self, window, rng):
+        return self
+
+    def predict(self, history):
+        return self.forecast(history)
+
+
+def test_repeating_the_last_price_is_no_change():
+    result = evofx.evaluate(patterned().rate, models=[Rule(lambda history: history.expecting(0))])
+    assert result.scores.rmse_ratio["mine"] == 1
+    assert not result.verdict.skill
+
+
+def test_a_forecaster_and_a_regressor_enter_the_contest():
+    result = evofx.evaluate(
+        patterned(days=900).rate, models=[Rule(lambda history: 0.4 * history.returns), LinearRegression()]
+    )
+    assert (result.scores.p_adjusted[["mine", "LinearRegression"]] < 0.01).all()
+    assert not any("Look-ahead" in notice for notice in result.notices)
+
+
+def test_a_random_regressor_follows_the_seed():
+    def forecasts(seed):
+        return evofx.evaluate(random_walk(200), models=[RandomForestRegressor(3)], seed=seed).forecasts
+
+    assert forecasts(0).equals(forecasts(0))
+    assert not forecasts(0).equals(forecasts(1))
+
+
+@pytest.mark.parametrize(
+    "peek",
+    [lambda history: np.append(history.returns[1:], 0), lambda history: np.log(history.prices.mean() / history.prices)],
+    ids=["next row", "mean of all rows"],
+)
+def test_reading_later_rows_is_reported_and_gains_nothing(peek):
+    result = evofx.evaluate(random_walk(300), models=[Rule(peek)])
+    assert any("Look-ahead" in notice and "mine" in notice for notice in result.notices)
+    assert not result.verdict.skill
+
+
+@pytest.mark.parametrize(
+    ("model", "message"),
+    [
+        (Rule(lambda history: np.zeros(3)), "one forecast for each row"),
+        (Rule(lambda history: history.returns * np.nan), "NaN"),
+        (Rule(lambda history: history.returns, name="mean"), "is taken"),
+        (Rule, "not its class"),
+        ("rfb", "Did you mean rbf"),
+    ],
+)
+def test_a_faulty_model_is_named(model, message):
+    with pytest.raises(evofx.InputError, match=message):
+        evofx.evaluate(random_walk(200), models=[model])

@@ -1,0 +1,56 @@
+import socket
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from distributed import Client, LocalCluster
+
+import evofx
+from tests.rates import QUICK, patterned, random_walk
+
+RATE = patterned().rate
+OPTIONS = QUICK | {"models": ["elman", "linear"], "test": 30, "reruns": 2}
+
+
+@pytest.fixture(scope="module")
+def alone():
+    return evofx.evaluate(RATE, **OPTIONS, jobs=1)
+
+
+def assert_same(result, other):
+    assert result.forecasts.equals(other.forecasts)
+    assert result.to_dict() == other.to_dict()
+
+
+def test_threads_change_nothing_and_the_seed_does(alone):
+    assert_same(evofx.evaluate(RATE, **OPTIONS, jobs=2), alone)
+    with ThreadPoolExecutor(3) as executor:
+        assert_same(evofx.evaluate(RATE, **OPTIONS, executor=executor), alone)
+    assert not evofx.evaluate(RATE, **OPTIONS, seed=1).forecasts.elman.equals(alone.forecasts.elman)
+
+
+def test_a_model_forecasts_the_same_whoever_else_runs(alone):
+    assert evofx.evaluate(RATE, **OPTIONS | {"models": ["rbf", "elman"]}).forecasts.elman.equals(alone.forecasts.elman)
+
+
+def test_a_cluster_gives_the_threaded_result_though_a_worker_is_killed(alone):
+    settings = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": None, "host": "127.0.0.1"}
+    with LocalCluster(**settings) as cluster, Client(cluster, set_as_default=False) as client:
+        assert_same(evofx.evaluate(RATE, **OPTIONS, scheduler=cluster.scheduler_address), alone)
+        series, few = [RATE, random_walk(), "no such file"], {"models": ["linear"]}
+        assert evofx.screen(series, **few, executor=client).to_dict() == evofx.screen(series, **few).to_dict()
+        victim = cluster.workers[0].process.process
+
+        def kill_midway(stage, done, total):
+            if stage == "Walking forward" and done == total // 4:
+                victim._process.kill()
+
+        assert_same(evofx.evaluate(RATE, **OPTIONS, executor=client, progress=kill_midway), alone)
+        assert not victim.is_alive()
+
+
+def test_an_unreachable_scheduler_is_a_clear_error(monkeypatch):
+    monkeypatch.setattr("evofx.evaluation.workers._CONNECT_SECONDS", 0.3)
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        with pytest.raises(evofx.InputError, match="No Dask scheduler answered"):
+            evofx.evaluate(RATE, scheduler=f"tcp://127.0.0.1:{deaf.getsockname()[1]}")
