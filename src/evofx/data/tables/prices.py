@@ -41,6 +41,8 @@ def price_columns(table: Table, columns: list[Column], bar: Bar | None) -> list[
     in_bars = any(column.hints & {"open", "high", "low"} for column in columns)
     closes = [column for column in columns if "close" in column.hints and in_bars]
     for found in (*([c for c in columns if c.role == role] for role in ("close", "mid", "price")), closes, columns):
+        if found is closes and len(found) == 3:
+            found = [c for c in found if not c.hints & {"bid", "ask"}] or found
         if len(found) == 1:
             return found
         bids, asks = ([c for c in found if side in c.hints and "aside" not in c.hints] for side in ("bid", "ask"))
@@ -101,7 +103,8 @@ def _behaves_like_bar(table: Table, four: list[Column], newest_first: bool) -> B
     moves = values[:, second] - values[:, first]
     one_sided = len(moves) > 20 and ((moves > 0).all() or (moves < 0).all())
     # Four different rates may keep their order too, but lie much further apart than one step's move.
-    if min(on_top[high], below[low]) < 0.9 or spread >= 10 * np.abs(np.diff(values, axis=0)).mean() or one_sided:
+    step = np.abs(np.diff(values[:, [first, second]], axis=0)).mean()
+    if min(on_top[high], below[low]) < 0.9 or spread >= 10 * step or one_sided:
         return None
     usual_order = (high, low) == (1, 2)
     if backward < 0.7 * forward:

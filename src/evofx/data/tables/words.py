@@ -16,13 +16,13 @@ _HEADERS = {
     "month": "month,mon,mm,monat,mois,mes,mese,miesiąc,měsíc,maand,månad,måned,ay,месяц,月,월",
     "quarter": "quarter,qtr,quartal,trimestre,kwartał,квартал",
     "day": "day,dd,tag,jour,día,giorno,dzień,den,dag,gün,день,日,일",
-    "close": "close,c,closing,last,settle,settlement,schluss,schlusskurs,zuletzt,letzter,clôture,dernier,cierre,"
+    "close": "close,closing,last,settle,settlement,schluss,schlusskurs,zuletzt,letzter,clôture,dernier,cierre,"
     "último,fechamento,chiusura,zamknięcie,ostatnio,slot,slotkoers,laatste,stängning,senaste,kapaniş,şimdi,"
     "close price,closing price,terakhir,закрытие,закр,收盘,收盘价,收盤,收市,終値,종가",
-    "open": "open,o,opening,eröffnung,eröffnungskurs,erster,ouverture,ouv,apertura,abertura,otwarcie,açiliş,"
+    "open": "open,opening,eröffnung,eröffnungskurs,erster,ouverture,ouv,apertura,abertura,otwarcie,açiliş,"
     "открытие,откр,开盘,开盘价,開盤,始値,시가",
-    "high": "high,h,max,maximum,hoch,haut,máximo,máxima,massimo,najwyższy,hoog,yüksek,макс,最高,最高价,高値,고가",
-    "low": "low,l,min,minimum,tief,bas,mínimo,mínima,najniższy,laag,düşük,мин,最低,最低价,安値,저가",
+    "high": "high,max,maximum,hoch,haut,máximo,máxima,massimo,najwyższy,hoog,yüksek,макс,最高,最高价,高値,고가",
+    "low": "low,min,minimum,tief,bas,mínimo,mínima,najniższy,laag,düşük,мин,最低,最低价,安値,저가",
     "mid": "mid,middle,midpoint,mid rate,middle rate,mid price,central rate,mittelkurs,kurs średni,中间价,仲値,ttm",
     "price": "price,rate,value,obs value,observation value,exchange rate,fx rate,spot,spot rate,fixing,kurs,kurz,"
     "curs,wert,preis,wechselkurs,cours,taux,taux de change,valeur,precio,valor,tipo de cambio,cotação,cotización,"
@@ -31,7 +31,7 @@ _HEADERS = {
     "ask": "ask,offer,sell,selling,brief,verkauf,vente,venta,venda,sprzedaż,satiş,продажа,tts",
     "units": "nominal,unit,units,quantity,amount,množství,номинал,единиц,кількість одиниць",
     "key": "symbol,ticker,pair,currency,ccy,currency code,instrument,series,series id,währung,devise,moneda,валюта",
-    "aside": "volume,vol,v,tickvol,tick volume,real volume,volumen,wolumen,umsatz,объём,成交量,出来高,spread,openint,"
+    "aside": "volume,vol,tickvol,tick volume,real volume,volumen,wolumen,umsatz,объём,成交量,出来高,spread,openint,"
     "open interest,change,chg,pct change,var,variation,изм,return,returns,dividends,stock splits,capital gains,"
     "id,no,nr,row,per,code,decimals,unit mult,multiplier,scalar id,weekday,week,jul day",
 }
@@ -58,4 +58,6 @@ def roles_within(header: str) -> set[str]:
     """The meanings of its single words, such as bid and close in `BidClose`."""
     words = fold(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header)).split()
     roles = {_ROLES[word] for word in words if word in _ROLES and len(word) > 2}
+    # An initial, as in `bid_c`, is only a hint: C alone may well be a name.
+    roles.update(part for part in _BAR_PARTS if words[-1:] == [part[0]])
     return roles.difference(_BAR_PARTS) if _NOT_THE_CLOSE.intersection(words) else roles
