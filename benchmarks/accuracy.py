@@ -8,11 +8,12 @@ import pandas as pd
 from sklearn.ensemble import HistGradientBoostingRegressor
 
 import evofx
-from benchmarks.planted import FRESH_RULES, RULES, TUNING_RULES, planted
+from benchmarks.planted import FRESH_RULES, HARDER_RULES, RULES, TUNING_RULES, planted
 from benchmarks.tables import print_table
 from evofx.evaluation.ensemble import combine
 from evofx.models import NETWORKS
 
+GROUPS = {"tuning": TUNING_RULES, "harder": HARDER_RULES, "fresh": FRESH_RULES}
 FLOATING = ("USD", "JPY", "GBP", "AUD", "CAD", "NZD", "SEK", "NOK", "PLN", "ZAR")
 
 
@@ -58,11 +59,11 @@ def real_rows() -> Iterator[list[str]]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--part", action="append", choices=["tuning", "fresh", "real"], help="default: all")
+    parser.add_argument("--part", action="append", choices=[*GROUPS, "real"], help="default: all")
     parser.add_argument("--seeds", type=int, default=5)
     chosen = parser.parse_args()
-    parts = chosen.part or ["tuning", "fresh", "real"]
-    for part, rules in (("tuning", TUNING_RULES), ("fresh", FRESH_RULES)):
+    parts = chosen.part or [*GROUPS, "real"]
+    for part, rules in GROUPS.items():
         if part in parts:
             report_planted(rules, range(chosen.seeds))
     if "real" in parts:

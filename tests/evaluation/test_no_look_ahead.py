@@ -44,13 +44,13 @@ def test_a_return_across_a_long_hole_is_never_scored():
 
 
 def test_indices_lead_the_fixing_only_when_they_are_said_to_be_known_too_early(shared):
-    def judged(*times):
+    def judged(*times, **options):
         files = [shared / "data" / f"{index}_close.csv" for index in ("sp500", "dax")]
         inputs = [evofx.load(file, when=when) for file, when in zip(files, times, strict=True)]
-        return evofx.evaluate("EURUSD", inputs=inputs, models=["rbf"], test=500)
+        return evofx.evaluate("EURUSD", inputs=inputs, models=["rbf"], **options)
 
-    assert not judged(None, None).verdict.skill
-    assert not judged("16:00,America/New_York", "17:35,Europe/Berlin").verdict.skill
+    assert not judged(None, None, test=1000).verdict.skill
+    assert not judged("16:00,America/New_York", "17:35,Europe/Berlin", test=1000).verdict.skill
     leaking = judged("00:00,UTC", "00:00,UTC")
     assert leaking.scores.p_value["rbf"] < 0.01
     assert "was really known as early as" in leaking.verdict.text

@@ -1,5 +1,7 @@
 import json
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -44,9 +46,13 @@ def test_no_skill_says_what_edge_the_data_could_have_shown():
 
 
 def test_the_moving_mean_of_the_euro_needs_no_model():
-    verdict = evofx.evaluate("EURUSD", target="mean5", models=SIMPLE).verdict
-    assert not verdict.skill
-    assert "no model is needed to get 85% of its signs" in verdict.text
+    result = evofx.evaluate("EURUSD", target="mean5", models=SIMPLE, end="2025-12-31")
+    prices = np.log(result.panel.prices[-result.test_steps - 5 :])
+    right = np.mean((prices[5:] - prices[:-5]) * (prices[4:-1] - prices[:-5]) > 0)
+    assert not result.verdict.skill
+    stated = re.search(r"no model is needed to get (.*)% of its signs", result.verdict.text)
+    assert float(stated[1]) / 100 == pytest.approx(right, abs=0.003)
+    assert 0.85 < right < 0.87
 
 
 def test_the_lira_drifts_and_is_not_tradable():

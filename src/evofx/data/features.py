@@ -92,7 +92,7 @@ def volatility_features(target: Input, others: Sequence[Input], lags: int | None
         for span in _VOLATILITY_SPANS:
             relative = in_units(running_mean(series.values**2, 1 - 1 / span), usual, limit=20)
             yield Feature(series.name, "volatility", span=span), np.log(np.maximum(relative, 0.05))
-    yield Feature("day of the week", "calendar"), times.dayofweek.to_numpy(float)
+    yield Feature("day of the week", "calendar"), times.day_of_week.to_numpy(float)
     yield Feature("hour of the day", "calendar"), times.hour.to_numpy(float)
 
 

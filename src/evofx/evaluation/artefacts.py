@@ -44,6 +44,6 @@ def moving_average_illusion(rows: Window) -> str:
     if np.isnan(signs):
         return ""
     return (
-        f"Four of the five steps in the mean are already known, so no model is needed to get {signs:.0%} of its signs "
+        f"Four of the five steps in the mean are already known, so no model is needed to get {signs:.1%} of its signs "
         f"right (R² {explained:.2f}); only the fifth is judged."
     )

@@ -87,10 +87,8 @@ def _require_same_outcomes(stated: Floats, rows: Window) -> None:
     tolerance = 0.1 * np.abs(rows.outcomes).mean()
     with np.errstate(invalid="ignore", divide="ignore"):
         readings = (stated, rows.expecting(np.log(stated / rows.prices)))
-    if not any(
-        np.mean(np.abs(reading - rows.outcomes) > tolerance) < 0.5 and not np.isnan(reading).all()
-        for reading in readings
-    ):
+    agreeing = max(np.count_nonzero(np.abs(reading - rows.outcomes) <= tolerance) for reading in readings)
+    if agreeing < np.count_nonzero(~np.isnan(stated)) / 2:
         raise InputError(
             f"The `actual` column is not the series' {rows.target} one step after each origin. Check the series, "
             "--target, --every, and whether the dates are `origin` or `time`; or remove that column."

@@ -75,7 +75,8 @@ def _contests(indices: list[Series], options: Options) -> list[Result]:
 def _scores(contests: list[Result]) -> pd.DataFrame:
     ieee, gray, *levels = contests
     rows = {"RBF, IEEE 754": ieee.scores.loc["rbf"], "RBF, Gray": gray.scores.loc["rbf"]}
-    rows |= {OnUnitRange.name: each.scores.loc[OnUnitRange.name] for each in levels}
+    if levels:
+        rows[OnUnitRange.name] = levels[0].scores.loc[OnUnitRange.name]
     rows |= {"linear": gray.scores.loc["linear"], "buy and hold": pd.Series(vars(gray.holding))}
     return pd.DataFrame(rows).T[list(_COLUMNS)]
 
