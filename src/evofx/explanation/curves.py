@@ -35,7 +35,8 @@ class Curve:
 def bells(member: Member, network: RBF, column: int, x: Floats) -> Floats:
     """The part of the member's output that is due to one column, at its standardised values `x`."""
     weights, at = network.unpack(member.genes, len(member.columns)), member.columns.index(column)
-    return np.exp(-0.5 * ((x[:, None] - weights.centre[at]) / weights.width[at]) ** 2) @ weights.output
+    heights: Floats = np.exp(-0.5 * ((x[:, None] - weights.centre[at]) / weights.width[at]) ** 2)
+    return heights @ weights.output
 
 
 def curves_of(subject: Subject) -> tuple[Curve, ...]:

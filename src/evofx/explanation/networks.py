@@ -59,7 +59,8 @@ class NetworkExplanation:
         ranked = live[~given & (live != 0)].sort_values(key=np.abs, ascending=False)
         if len(ranked) > most + 1:
             ranked = pd.concat([ranked[:most], pd.Series({"all the rest": ranked[most:].sum()})])
-        return pd.concat([live[given], ranked])
+        parts: pd.Series[float] = pd.concat([live[given], ranked])
+        return parts
 
     def to_dict(self) -> dict[str, Any]:
         machine = self.machine and vars(self.machine) | {"states": self.machine.states.reset_index().to_dict("records")}

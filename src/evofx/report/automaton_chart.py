@@ -49,8 +49,9 @@ def automaton(name: str, machine: Machine, of_variance: bool) -> Chart | None:
     hidden = {"visible": False, "fixedrange": True}
     figure.update_layout(xaxis=hidden, yaxis=hidden | {"scaleanchor": "x"}, legend_x=0.5, legend_xanchor="center")
     reading = (
-        f"Each circle is a state: its number and call (▲ {words[1]}, ▼ {words[0]}), {'then' if roomy else 'and on hover'} "
-        "its visits and hit rate in training, which flatters. The dark ring is the current state. "
+        f"Each circle is a state: its number and call (▲ {words[1]}, ▼ {words[0]}), "
+        f"{'then' if roomy else 'and on hover'} its visits and hit rate in training, which flatters. "
+        "The dark ring is the current state. "
         f"An arrow's colour is the sign of {' and of '.join(f'[{each}]' for each in machine.inputs)}."
     )
     return Chart(f"{name}: the leader's automaton", figure, reading, half=True)

@@ -73,7 +73,7 @@ def line(name: str, x: ArrayLike, y: ArrayLike, colour: str | None = None, width
 
 def band(name: str, x: ArrayLike, low: ArrayLike, high: ArrayLike, colour: str = SHADE, **more: Any) -> list[Any]:
     """Two traces that shade the space between `low` and `high`."""
-    shared = {"hoverinfo": "skip", "legendgroup": label(name)} | more
+    shared: dict[str, Any] = {"hoverinfo": "skip", "legendgroup": label(name)} | more
     return [
         line(name, x, low, width=0, **shared | {"showlegend": False}),
         line(name, x, high, width=0, fill="tonexty", fillcolor=colour, **shared),
