@@ -13,29 +13,30 @@ from evofx.market import Outcome, ScenarioLike, read_scenario, run_market
 from evofx.report import market_text
 from evofx.report.exports import write_csv, write_json
 from evofx.report.page import Page
-from evofx.report.terminal import Printable
+from evofx.report.reported import Reported
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Simulation(Printable, Outcome):
+class Simulation(Reported, Outcome):
     """What `simulate` returns."""
-
-    @property
-    def page(self) -> Page:
-        """The report; its `figures` are the Plotly charts."""
-        from evofx.report.market_page import market_page
-
-        return market_page(self)
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write prices.csv, result.json and report.html."""
         folder = Path(folder)
         write_csv(self.prices.reset_index(), folder / "prices.csv")
         write_json(self.to_dict(), folder / "result.json")
-        self.page.save(folder / "report.html")
+        self.report.save(folder / "report.html")
 
     def __rich__(self) -> RenderableType:
         return market_text.summary(self)
+
+    def _page(self) -> Page:
+        from evofx.report.market_page import market_page
+
+        return market_page(self)
+
+    def _summary(self) -> Page:
+        return market_text.notebook_page(self)
 
 
 def simulate(

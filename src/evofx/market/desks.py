@@ -8,9 +8,9 @@ import pandas as pd
 from evofx.arrays import Floats
 from evofx.data import Input
 from evofx.market.scenario import Forecasters
-from evofx.market.state import stream
+from evofx.market.state import TRAINING, stream
 from evofx.models import Fitted, History, Window, tabulate_series
-from evofx.models.foreign import Guarded
+from evofx.models.foreign import Guarded, RegressorFit
 from evofx.stats.backtest import positions
 
 
@@ -30,7 +30,7 @@ class Desk:
     def decide(self, table: Window, known: int) -> None:
         """Set each trader's stance. `table` runs from `first_row` to the last of the `known` prices."""
         if (known - self.group.start) % self.group.refit == 0:
-            streams = stream(self._seed, 3, self._number, known).spawn(min(self.group.fits, self.group.count))
+            streams = stream(self._seed, TRAINING, self._number, known).spawn(min(self.group.fits, self.group.count))
             self._fits = [self._forecaster.fit(table[:-1], rng) for rng in streams]
         history = table.without_outcomes()
         forecasts = np.array([self._forecast(fit, history) for fit in self._fits])
@@ -38,6 +38,8 @@ class Desk:
             self._stance[turn :: len(self._fits)] = side
 
     def _forecast(self, fit: Fitted, history: History) -> float:
+        if isinstance(fit, RegressorFit):  # it has no memory, and may be slow on a whole history
+            return float(fit.predict(history[-1:])[0])
         if isinstance(self._forecaster, Guarded):
             return float(self._forecaster.forecast(fit, history, len(history) - 1)[0][-1])
         return float(fit.predict(history)[-1])

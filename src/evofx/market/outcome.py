@@ -11,7 +11,7 @@ import pandas as pd
 from evofx.arrays import Floats
 from evofx.market.facts import real_returns, stylised_facts
 from evofx.market.scenario import MARKET_MAKER, Forecasters, Scenario
-from evofx.market.state import Books, Tape
+from evofx.market.state import FIRST_FORECASTERS, Books, Tape
 from evofx.stats.losses import ratio
 
 
@@ -79,13 +79,12 @@ class Outcome:
 
     @property
     def notices(self) -> tuple[str, ...]:
-        idle = [
-            f"The {name} traders never traded: they start at step {group.start:,}, and only on a forecast that is "
-            "neither zero nor under their threshold."
-            for number, name in self._present()
-            if isinstance(group := self.scenario.groups[name], Forecasters) and not self.tape.traded[:, number].any()
-        ]
-        return (str(self.blow_up),) if self.blow_up else tuple(idle)
+        if self.blow_up:
+            return (str(self.blow_up),)
+        traded = self.tape.traded.any(axis=0)
+        idle = [name for number, name in self._present() if number >= FIRST_FORECASTERS and not traded[number]]
+        why = "Forecasters wait until their `start`, and then for a forecast beyond their `threshold_bp`."
+        return (f"These never traded: {', '.join(idle)}. {why}",) if idle else ()
 
     def to_dict(self) -> dict[str, Any]:
         cash, inventory = self.books.maker.tolist()

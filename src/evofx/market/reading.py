@@ -1,6 +1,7 @@
 """From a shipped name, a TOML file or a dictionary to a checked scenario."""
 
 import os
+import re
 import tomllib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -25,9 +26,9 @@ def read_scenario(source: ScenarioLike, forecasters: Sequence[object] = (), **ch
     """`forecasters` join the scenario's own, and `changes` that are not None replace its fields."""
     fields = dict(source) if isinstance(source, Mapping | Scenario) else _read_file(source)
     fields |= {key: value for key, value in changes.items() if value is not None}
-    if isinstance(own := fields.get("forecasters", []), list):
+    if isinstance(own := fields.get("forecasters", []), list | tuple):
         added = [each if isinstance(each, dict | Forecasters) else {"model": each} for each in forecasters]
-        fields["forecasters"] = own + added
+        fields["forecasters"] = [*own, *added]
     try:
         return Scenario.model_validate(fields)
     except ValidationError as error:
@@ -53,7 +54,15 @@ def _read_file(source: object) -> dict[str, Any]:
     try:
         return {"name": path.stem[:80]} | tomllib.loads(str(text))
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{source} is not valid TOML: {error}.") from error
+        raise InputError(f"{source} is not valid TOML: {error}.{_line_at_fault(str(text), error)}") from error
+
+
+def _line_at_fault(text: str, error: Exception) -> str:
+    lines, place = text.split("\n"), re.search(r"at line (\d+)|at end of document", str(error))
+    if not place:
+        return ""
+    line = lines[int(place[1] or 0) - 1].strip()[:80]
+    return f' The line is `{line}`. Set each field once, in the manner of: steps = 7_000, pace = 0.5, model = "rbf".'
 
 
 def _fault(error: ErrorDetails) -> str:
@@ -64,5 +73,6 @@ def _fault(error: ErrorDetails) -> str:
     elif error["type"] == "missing":
         text = "This field is required."
     else:
-        text = f"{_EXPECTED.get(error['type'], error['msg'].replace('Input should', 'Should'))}, not {brief(error['input'])}."
+        expected = _EXPECTED.get(error["type"], error["msg"].replace("Input should", "Should"))
+        text = f"{expected}, not {brief(error['input'])}."
     return f"{field}: {text}" if field else text

@@ -8,17 +8,28 @@ from evofx.evaluation.workers import Watcher, unwatched
 from evofx.market.desks import Desk, consult
 from evofx.market.outcome import BlowUp, Outcome
 from evofx.market.scenario import RULE_FOLLOWERS, Scenario
-from evofx.market.state import FIRST_FORECASTERS, Books, Rules, Tape, draw_shocks, open_books, start_tape, terms_of
+from evofx.market.state import (
+    FIRST_FORECASTERS,
+    WHIMS,
+    Books,
+    Tape,
+    blank_rules,
+    draw_shocks,
+    open_books,
+    start_tape,
+    stream,
+    terms_of,
+)
 from evofx.market.trading import MOST_GROWTH, MOST_MISPRICING, advance
 
-OPENING_DAY = "2000-01-03"
-_TRADER_STEPS_AT_ONCE = 10**7  # between progress reports, and chances to press Ctrl-C
+OPENING_DAY = np.datetime64("2000-01-03")
+_TRADER_STEPS_AT_ONCE = 2 * 10**6  # between progress reports, and chances to press Ctrl-C
 
 
 def run_market(scenario: Scenario, watch: Watcher = unwatched) -> Outcome:
     books = open_books(scenario)
     terms, shocks, tape = terms_of(scenario, books), draw_shocks(scenario), start_tape(scenario, books)
-    rules, limits = Rules(*np.zeros((3, 2)), np.zeros(1)), books.limit.copy()
+    rules, limits, whims = blank_rules(), books.limit.copy(), stream(scenario.seed, WHIMS)
     times = pd.DatetimeIndex(np.busday_offset(OPENING_DAY, np.arange(scenario.steps)).astype("datetime64[us]"))
     stances = np.split(books.stance, books.edges[FIRST_FORECASTERS:-1])[1:]
     desks = [
@@ -32,7 +43,8 @@ def run_market(scenario: Scenario, watch: Watcher = unwatched) -> Outcome:
         while rows < scenario.steps and not blow_up:
             consult(desks, times, tape.price[:rows])
             goal = min(rows + stride, scenario.steps)
-            rows = advance(rows, goal, terms, shocks, rules, books, tape)
+            drawn = whims.standard_normal((goal - rows, scenario.noise_traders.count))
+            rows = advance(rows, drawn, terms, shocks, rules, books, tape)
             if rows < goal:
                 blow_up = BlowUp(rows + 1, _cause(scenario, books, tape, rows))
             watch("Trading", rows, scenario.steps)

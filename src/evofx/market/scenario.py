@@ -2,6 +2,7 @@
 
 from typing import Annotated, Any, Self
 
+import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from evofx.errors import require_choice
@@ -11,7 +12,8 @@ from evofx.models.foreign import admit
 from evofx.networks.network import MAX_HIDDEN
 from evofx.search import SEARCHES
 
-MOST_STEPS, MOST_TRADERS, MOST_TRADER_STEPS, MOST_GROUPS = 1_000_000, 1_000_000, 10**11, 20
+MOST_STEPS, MOST_TRADERS, MOST_GROUPS = 1_000_000, 1_000_000, 20
+MOST_TRADER_STEPS, MOST_REPLAYED_ROWS = 10**11, 10**10
 RULE_FOLLOWERS, NOISE_TRADERS, MARKET_MAKER = "rule followers", "noise traders", "market maker"
 TRADED_MODELS = [name for name, entry in MODELS.items() if "return" in entry.targets and not entry.needs_rates]
 
@@ -23,15 +25,25 @@ Strength = Annotated[float, Field(ge=0, le=1e6)]
 Name = Annotated[str, Field(min_length=1, max_length=80)]
 
 
+def _plain_number(value: object) -> object:
+    """NumPy's numbers count as Python's, and 1e5 as a whole number."""
+    value = value.item() if isinstance(value, np.generic) else value
+    return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 2**53 else value
+
+
 class Table(BaseModel):
     model_config = ConfigDict(frozen=True, strict=True, extra="forbid", allow_inf_nan=False)
 
     @model_validator(mode="before")
     @classmethod
-    def _suggest_fields(cls, given: Any) -> Any:
-        for key in given if isinstance(given, dict) else ():
+    def _as_typed(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        for key in given:
+            if key in ("steps", "seed") and key not in cls.model_fields:
+                raise ValueError(f"`{key}` belongs at the top of the file, above the first table.")
             require_choice("field", key, cls.model_fields)
-        return given
+        return {key: _plain_number(value) for key, value in given.items()}
 
 
 class Fundamental(Table):
@@ -121,6 +133,13 @@ class Forecasters(Traders):
     def model_name(self) -> str:
         return self.model if isinstance(self.model, str) else admit(self.model, plain=self.plain).name
 
+    def trainings(self, steps: int) -> int:
+        return min(self.fits, self.count) * len(range(self.start, steps, self.refit))
+
+    def replayed_rows(self, steps: int) -> int:
+        """About how many rows its models read in a run: at each step, their window and all that has followed it."""
+        return min(self.fits, self.count) * max(steps - self.start, 0) * min(self.train + self.refit // 2, steps)
+
     def forecaster(self) -> Forecaster:
         if not isinstance(self.model, str):
             return admit(self.model, plain=self.plain)
@@ -143,14 +162,16 @@ class Scenario(Table):
 
     @property
     def groups(self) -> dict[str, Traders]:
-        """Every group by name, empty ones included: rule followers, noise traders, then the forecasters."""
-        holders = {group.name or group.model_name: group for group in self.forecasters}
-        return {RULE_FOLLOWERS: self.rule_followers, NOISE_TRADERS: self.noise_traders} | holders
+        """Every group, empty or not: rule followers, noise traders, then forecasters. A taken name gets a number."""
+        groups: dict[str, Traders] = {RULE_FOLLOWERS: self.rule_followers, NOISE_TRADERS: self.noise_traders}
+        for group in self.forecasters:
+            wanted = group.name or group.model_name
+            names = (wanted, *(f"{wanted} {number}" for number in range(2, MOST_GROUPS + 2)))
+            groups[next(name for name in names if name not in groups and name != MARKET_MAKER)] = group
+        return groups
 
     @model_validator(mode="after")
     def _can_run(self) -> Self:
-        if len(self.groups) < 2 + len(self.forecasters) or MARKET_MAKER in self.groups:
-            raise ValueError("forecasters: two groups have the same name. Give each its own `name`.")
         traders = sum(group.count for group in self.groups.values())
         if not 1 <= traders <= MOST_TRADERS:
             raise ValueError(f"The `count` fields add up to {traders:,} traders. Have from 1 to {MOST_TRADERS:,}.")
@@ -159,11 +180,15 @@ class Scenario(Table):
                 f"{traders:,} traders for {self.steps:,} steps is past the limit of {MOST_TRADER_STEPS:,} "
                 "trader-steps. Lower `steps` or `count`."
             )
-        fits = sum(group.fits * len(range(group.start, self.steps, group.refit)) for group in self.forecasters)
-        if fits > MOST_WINDOWS:
+        if (fits := sum(group.trainings(self.steps) for group in self.forecasters)) > MOST_WINDOWS:
             raise ValueError(
                 f"forecasters: they would train {fits:,} times, and the limit is {MOST_WINDOWS:,}. "
                 "Raise `refit`, or lower `fits` or `steps`."
+            )
+        if (rows := sum(group.replayed_rows(self.steps) for group in self.forecasters)) > MOST_REPLAYED_ROWS:
+            raise ValueError(
+                f"forecasters: their models would read {rows:,} rows, and the limit is {MOST_REPLAYED_ROWS:,}. "
+                "Lower `steps`, `fits`, `train` or `refit`."
             )
         return self
 

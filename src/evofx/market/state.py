@@ -8,6 +8,7 @@ from evofx.arrays import Floats, Integers
 from evofx.market.scenario import Scenario
 
 RULES, NOISE, FIRST_FORECASTERS = 0, 1, 2  # the order of `Scenario.groups`
+SIZES, EAGERNESS, SHOCKS, TRAINING, WHIMS = range(5)  # the tasks that have random streams
 POOL = 2**16
 
 
@@ -32,9 +33,9 @@ class Books(NamedTuple):
 
 
 class Shocks(NamedTuple):
-    """All chance in a run but the models' training, drawn beforehand.
+    """The chance that is drawn before a run.
 
-    A fresh random number for each trader and step would cost more than the rest of the step. So the traders read
+    A fresh logistic number for each rule follower and step would cost more than the rest of the step. So they read
     consecutive entries of a pool, from a place that is drawn anew each step.
     """
 
@@ -43,8 +44,6 @@ class Shocks(NamedTuple):
     places: Integers
     tastes: Floats
     """The rule followers' pool; logistic, so that each one's choice is a logit."""
-    whims: Floats
-    """The noise traders' pool; standard normal."""
 
 
 class Rules(NamedTuple):
@@ -103,20 +102,23 @@ def open_books(scenario: Scenario) -> Books:
     edges = np.cumsum([0, *(group.count for group in groups)], dtype=np.int64)
     cash, limit, position, stance, order = np.zeros((5, edges[-1]))
     for number, group in enumerate(groups):
-        sizes = stream(scenario.seed, 0, number).lognormal(0, group.variety, group.count)
+        sizes = stream(scenario.seed, SIZES, number).lognormal(0, group.variety, group.count)
         members, shares = slice(*edges[number : number + 2]), sizes * group.count / sizes.sum()
         cash[members], limit[members] = group.cash * shares * scenario.fundamental.start, group.limit * shares
-    eagerness = stream(scenario.seed, 1).uniform(0.5, 1.5, scenario.rule_followers.count)
+    eagerness = stream(scenario.seed, EAGERNESS).uniform(0.5, 1.5, scenario.rule_followers.count)
     return Books(edges, cash, position, limit, eagerness, stance, order, np.zeros(2))
 
 
+def blank_rules() -> Rules:
+    return Rules(np.zeros(2), np.zeros(2), np.zeros(2), np.zeros(1))
+
+
 def draw_shocks(scenario: Scenario) -> Shocks:
-    shared, places, tastes, whims = stream(scenario.seed, 2).spawn(4)
+    shared, places, tastes = stream(scenario.seed, SHOCKS).spawn(3)
     return Shocks(
         shared.standard_normal((scenario.steps, 4)),
         places.integers(POOL, size=scenario.steps),
         tastes.logistic(size=POOL + scenario.rule_followers.count),
-        whims.standard_normal(POOL + scenario.noise_traders.count),
     )
 
 

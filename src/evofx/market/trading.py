@@ -18,19 +18,19 @@ MOST_GROWTH = 1e12  # of the fundamental, either way
 
 
 @compiled
-def advance(first: int, last: int, terms: Terms, shocks: Shocks, rules: Rules, books: Books, tape: Tape) -> int:
-    """Trade rows `first` to `last - 1`, and return how many rows the tape then holds.
+def advance(first: int, whims: Floats, terms: Terms, shocks: Shocks, rules: Rules, books: Books, tape: Tape) -> int:
+    """Trade from row `first`, a step for each row of the noise traders' `whims`. Returns the rows then on the tape.
 
     At a blow-up that is the row at fault. It shows the price that would have been set, and its orders stay unfilled.
     """
-    edges, groups = books.edges, len(books.edges) - 1
+    edges, groups, last = books.edges, len(books.edges) - 1, first + len(whims)
     net, per_unit = np.zeros(groups), terms.impact / terms.depth
     for row in range(first, last):
         value_advice, trend_advice = _advise(
             terms, shocks.shared[row], rules, tape.fundamental[row - 1], tape.price[row - 1]
         )
         tape.chartists[row] = _order_by_rule(terms, shocks, row, rules, books, value_advice, trend_advice)
-        _order_at_random(terms, shocks, row, books)
+        _order_at_random(terms, shocks.shared[row], whims[row - first], books)
         _order_by_stance(books)
         for group in range(groups):
             net[group], tape.traded[row, group] = _totals(books.order[edges[group] : edges[group + 1]])
@@ -82,11 +82,10 @@ def _order_by_rule(
 
 
 @inlined
-def _order_at_random(terms: Terms, shocks: Shocks, row: int, books: Books) -> None:
+def _order_at_random(terms: Terms, shared: Floats, whims: Floats, books: Books) -> None:
     members = slice(books.edges[NOISE], books.edges[NOISE + 1])
     position, limit, order = books.position[members], books.limit[members], books.order[members]
-    whims = shocks.whims[shocks.places[row] :]
-    mood, own = sqrt(terms.herding) * shocks.shared[row, 3], sqrt(1 - terms.herding)
+    mood, own = sqrt(terms.herding) * shared[3], sqrt(1 - terms.herding)
     for trader in range(len(order)):
         wanted = position[trader] + terms.noise_pace * limit[trader] * (mood + own * whims[trader])
         order[trader] = min(max(wanted, -limit[trader]), limit[trader]) - position[trader]

@@ -9,17 +9,22 @@ from evofx.market.facts import autocorrelation, real_returns
 from evofx.market.scenario import MARKET_MAKER
 from evofx.report import market_text
 from evofx.report.charts import BLUE, GREY, INK, ORANGE, line, new_figure
-from evofx.report.page import Chart, Note, Page, Section
+from evofx.report.page import Block, Chart, Note, Page, Section
 
 _SMOOTHING = 20
-_LAGS = np.arange(1, 101)
+_LAGS = range(1, 101)
 
 
 def market_page(outcome: Outcome) -> Page:
     prices = [*outcome.notices, market_text.ending(outcome), _price(outcome), _returns(outcome), _shares(outcome)]
-    traders = [market_text.groups_table(outcome), Note(market_text.EDGE_NOTE), _wealth(outcome), _inventory(outcome)]
+    traders: list[Block] = [
+        market_text.groups_table(outcome),
+        Note(market_text.EDGE_NOTE),
+        _wealth(outcome),
+        _inventory(outcome),
+    ]
     series = (("this market", outcome.returns, BLUE), ("EUR/USD", real_returns(), ORANGE))
-    facts = [
+    facts: list[Block] = [
         "A floating currency's returns have fat tails and little memory, while their sizes cluster. "
         "EUR/USD is the ECB's daily rate since 1999.",
         market_text.facts_table(outcome),

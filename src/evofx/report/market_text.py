@@ -5,7 +5,8 @@ from rich.console import RenderableType
 from evofx.market import Outcome
 from evofx.market.facts import FACTS
 from evofx.market.scenario import MARKET_MAKER
-from evofx.report.page import Table
+from evofx.report.contest_blocks import NOTEBOOK_HINT
+from evofx.report.page import Note, Page, Section, Table
 from evofx.report.terminal import heading, number, paragraph, price, stack
 
 EDGE_NOTE = (
@@ -22,6 +23,14 @@ def summary(outcome: Outcome) -> RenderableType:
         groups_table(outcome),
         paragraph(EDGE_NOTE, "dim"),
     )
+
+
+def notebook_page(outcome: Outcome) -> Page:
+    sections = [
+        Section("Prices", [*outcome.notices, ending(outcome), facts_table(outcome)]),
+        Section("Traders", [groups_table(outcome), Note(EDGE_NOTE), NOTEBOOK_HINT]),
+    ]
+    return Page(title(outcome), sections, extent(outcome))
 
 
 def title(outcome: Outcome) -> str:
@@ -47,8 +56,8 @@ def ending(outcome: Outcome) -> str:
 def facts_table(outcome: Outcome) -> Table:
     forms = {"deviation": ".2%", "kurtosis": ".1f"}
     rows = [
-        [words, *(number(value, forms.get(fact, "+.3f")) for value in outcome.facts.loc[fact])]
-        for fact, words in FACTS.items()
+        [words, *(number(value, forms.get(fact, "+.3f")) for value in values)]
+        for (fact, words), values in zip(FACTS.items(), outcome.facts.to_numpy(), strict=True)
     ]
     return Table(["", "this market", "EUR/USD"], rows)
 
