@@ -7,16 +7,16 @@ import numpy as np
 import pandas as pd
 
 from evofx.arrays import Floats
+from evofx.explanation.attribution import attribute
 from evofx.explanation.curves import bells
 from evofx.explanation.subject import Cause, Subject
-from evofx.explanation.unrolling import unroll
 from evofx.models import Member
-from evofx.networks import RBF, Elman
+from evofx.networks import RBF, BinaryElman, Elman
 from evofx.stats.losses import LEAST_VARIANCE
 
-CONSTANT, OLDER = "constant", "older steps"
+CONSTANT, OLDER, LIMIT = "constant", "older steps", "limit on the forecast"
 STARTING_POINTS = KNOWN, USUAL = "known part", "usual variance"
-_MOST_ROWS = 5000
+_MOST_ROWS = 1000
 
 
 def contributions_of(subject: Subject) -> pd.DataFrame:
@@ -32,7 +32,9 @@ def contributions_of(subject: Subject) -> pd.DataFrame:
 
     silent, unit = (fit.units.forecast(np.full(len(rows), signal), rows) for signal in (0.0, 1.0))
     if subject.of_variance:
-        parts = {USUAL: np.log(np.maximum(silent, LEAST_VARIANCE))} | parts
+        usual, whole = np.log(np.maximum([silent, fit.units.forecast(subject.signal[first:], rows)], LEAST_VARIANCE))
+        limited = (whole - usual - subject.signal[first:]).round(9)  # a variance has a floor and a ceiling
+        parts = {USUAL: usual} | parts | ({LIMIT: limited} if limited.any() else {})
     else:
         parts = ({KNOWN: silent} if silent.any() else {}) | {name: (unit - silent) * parts[name] for name in parts}
     return pd.DataFrame(parts, rows.times.rename("origin"))
@@ -47,13 +49,10 @@ def _shares(subject: Subject, member: Member, first: int) -> Iterator[tuple[str,
             level = bells(member, network, column, x[: subject.train, column]).mean()
             yield CONSTANT, np.full(len(x) - first, level)
             yield Cause.of(feature).name, bells(member, network, column, x[first:, column]) - level
-    elif isinstance(network, Elman):
-        unrolled = unroll(network, member.genes, x[:, member.columns], resets, first)
-        yield CONSTANT, unrolled.resting
-        for delay, place in np.ndindex(unrolled.shares.shape[1:]):
-            yield Cause.of(features[place], delay).name, unrolled.shares[:, delay, place]
-        yield OLDER, unrolled.older
-    else:
-        names = [Cause.of(feature).name for feature in features]
-        inputs = " & ".join(names) if len(names) <= 3 else f"{len(names)} inputs"
-        yield f"state after {inputs}", member.output(x, resets)[first:]
+    elif isinstance(network, Elman | BinaryElman):
+        found = attribute(network, member.genes, x[:, member.columns], resets, subject.train, first)
+        yield CONSTANT, np.full(len(x) - first, found.mean)
+        for delay, place in np.ndindex(found.shares.shape[1:]):
+            if (share := found.shares[:, delay, place]).any():
+                yield Cause.of(features[place], delay).name, share
+        yield OLDER, found.older

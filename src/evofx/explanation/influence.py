@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from evofx.arrays import Floats
+from evofx.explanation.attribution import DELAYS
 from evofx.explanation.subject import Cause, Subject
-from evofx.explanation.unrolling import DELAYS
 
 _TRIALS, _WARM_UP = 300, 16
 _LEAST_SHARE = 0.001

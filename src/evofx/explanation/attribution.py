@@ -1,0 +1,110 @@
+"""Splits a recurrent network's output among its inputs and the steps on which it saw them.
+
+Told nothing, one would expect its mean output in training. Told the latest step, one would expect its mean output after
+that step, over the states that it was in during training; and so on back. A step's share is how far telling it moves
+that expectation. So the shares add up, and stay within the output's range even where the network is chaotic.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from evofx.arrays import Flags, Floats, Integers
+from evofx.models.signals import directions
+from evofx.networks import BinaryElman, Elman
+
+DELAYS = 24
+_SAMPLES, _RUN_UP = 32, 48
+_SETTLED = 1e-7
+
+
+class Attribution(NamedTuple):
+    """The three add up to the output."""
+
+    mean: float
+    shares: Floats
+    """(rows, DELAYS, inputs)"""
+    older: Floats
+    """(rows,): the share of all that came before those delays."""
+
+
+def attribute(
+    network: Elman | BinaryElman, genes: Floats, x: Floats, resets: Flags, train: int, first: int
+) -> Attribution:
+    """For the rows of x from `first` on. Its first `train` rows are those of training."""
+    outputs, cell = network.predict(genes, x, resets), _Cell.of(network, genes, x, resets)
+    mean = float(outputs[:train].mean())
+    states = cell.states_after(np.random.default_rng(0).permutation(_typical(outputs[:train])))
+
+    told = cell.expected(states, first)
+    steps = np.diff(told, axis=1, prepend=mean)
+    shares = steps[..., None]
+    if x.shape[1] > 1:
+        # An input's share is what is lost by withholding it. What they do only together is dealt out in proportion.
+        others = [column[_typical(column)] for column in cell.x[:train].T]
+        alone = np.stack([told - cell.expected(states, first, withheld) for withheld in enumerate(others)], axis=2)
+        sizes = np.abs(alone) + np.finfo(float).tiny
+        shares = alone + (steps - alone.sum(axis=2))[..., None] * (sizes / sizes.sum(axis=2, keepdims=True))
+    return Attribution(mean, shares, outputs[first:] - told[:, -1])
+
+
+@dataclass(frozen=True, eq=False)
+class _Cell:
+    """Either network on one series, in a form that can start from any state."""
+
+    x: Floats
+    resets: Flags
+    input: Floats
+    recurrent: Floats
+    bias: Floats | float
+    start: float
+    activate: Callable[[Floats], Floats]
+    read: Callable[[Floats], Floats]
+
+    @classmethod
+    def of(cls, network: Elman | BinaryElman, genes: Floats, x: Floats, resets: Flags) -> Self:
+        resets = resets | (np.arange(len(x)) == 0)
+        if isinstance(network, Elman):
+            feed, loop, bias, output, offset = network.unpack(genes, x.shape[1])
+            return cls(x, resets, feed, loop, bias, 0, np.tanh, lambda units: units @ output + offset)
+        feed, loop, output = (each.astype(float) for each in network.unpack(genes, x.shape[1]))
+        return cls(directions(x), resets, feed, loop, 0, 1, directions, lambda units: directions(units @ output))
+
+    def states_after(self, rows: Integers) -> Floats:
+        """(rows, hidden), each from a run over the steps that led up to it."""
+        units = np.full((len(rows), len(self.recurrent)), self.start, float)
+        for back in reversed(range(_RUN_UP)):
+            units = self.activate(self._net(units[:, None], rows - back)[:, 0])
+        return units
+
+    def expected(self, states: Floats, first: int, withheld: tuple[int, Floats] | None = None) -> Floats:
+        """(rows, DELAYS): each row's mean output over runs that left `states` so many steps before it.
+
+        `withheld` is a column, and the value that it takes instead on the first step of each run.
+        """
+        count, starts = len(self.x) - first, np.arange(first - DELAYS + 1, len(self.x))
+        units, means = np.broadcast_to(states, (len(starts), *states.shape)), np.empty((count, DELAYS))
+        for delay in range(DELAYS):
+            net = self._net(units, starts + delay)
+            if withheld and not delay:
+                column, values = withheld
+                net += (values - self.x[starts.clip(0), column, None])[..., None] * self.input[:, column]
+            units = self.activate(net)
+            means[:, delay:] = self.read(units).mean(axis=1)[DELAYS - 1 - delay :][:count, None]
+            if np.abs(units - units[:, :1]).max() < _SETTLED:  # every run has forgotten where it began
+                break
+        return means
+
+    def _net(self, units: Floats, rows: Integers) -> Floats:
+        """The net inputs of `units` (rows, runs, hidden) on those rows."""
+        rows = rows.clip(0, len(self.x) - 1)
+        before = np.where(self.resets[rows, None, None], self.start, units)
+        return before @ self.recurrent.T + (self.x[rows] @ self.input.T + self.bias)[:, None]
+
+
+def _typical(values: Floats) -> Integers:
+    """The rows that stand at evenly spaced quantiles."""
+    places = (2 * np.arange(_SAMPLES) + 1) * len(values) // (2 * _SAMPLES)
+    return np.argsort(values, kind="stable")[places]
