@@ -1,5 +1,7 @@
 """Runs a scenario from its opening to its last step, or until it blows up."""
 
+from contextlib import nullcontext
+
 import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
@@ -39,7 +41,7 @@ def run_market(scenario: Scenario, watch: Watcher = unwatched) -> Outcome:
     ]
     stride = 1 if desks else _TRADER_STEPS_AT_ONCE // len(books.cash)
     rows, blow_up = 1, None
-    with threadpool_limits(1 if desks else None):
+    with threadpool_limits(1) if desks else nullcontext():
         while rows < scenario.steps and not blow_up:
             consult(desks, times, tape.price[:rows])
             goal = min(rows + stride, scenario.steps)

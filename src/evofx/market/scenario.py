@@ -1,6 +1,7 @@
 """Everything that defines a market. Each class is one table of a scenario file, and docs/simulator.md explains it."""
 
-from typing import Annotated, Any, Self
+import json
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
@@ -56,6 +57,7 @@ class MarketMaker(Table):
     impact: Strength = 1.0
     spread_bp: Annotated[float, Field(ge=0, le=1000)] = 2.0
     news: Share = 1.0
+    fill: Literal["mean", "last"] = "mean"
 
 
 class Traders(Table):
@@ -196,3 +198,15 @@ class Scenario(Table):
         """Every field, with a user's own model standing as its name."""
         forecasters = [group.model_dump(exclude={"model"}) | {"model": group.model_name} for group in self.forecasters]
         return self.model_dump(exclude={"forecasters"}) | {"forecasters": forecasters}
+
+    def to_toml(self) -> str:
+        fields = self.to_dict()
+        groups = [("[[forecasters]]\n", group) for group in fields.pop("forecasters")]
+        tables = [(f"[{name}]\n", fields.pop(name)) for name in list(fields) if isinstance(fields[name], dict)]
+        return "\n".join(header + _toml_lines(table) for header, table in [("", fields), *tables, *groups])
+
+
+def _toml_lines(table: dict[str, Any]) -> str:
+    """TOML writes numbers, flags and strings as JSON does, and has no None."""
+    given = {key: value for key, value in table.items() if value is not None}
+    return "".join(f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in given.items())

@@ -76,6 +76,7 @@ class Terms(NamedTuple):
     """All the traders' limits together."""
     impact: float
     half_spread: float
+    fills_last: bool
     news: float
     pace: float
     intensity: float
@@ -140,6 +141,7 @@ def terms_of(scenario: Scenario, books: Books) -> Terms:
         depth=float(books.limit.sum()),
         impact=maker.impact,
         half_spread=maker.spread_bp / 2e4,
+        fills_last=maker.fill == "last",
         news=maker.news,
         pace=followers.pace,
         intensity=followers.intensity,

@@ -1,8 +1,8 @@
 """The compiled steps of the market.
 
 Everyone decides on the last close. The forecasters deal first, then the news arrives, then the others deal. In each
-round the market maker moves the log price in proportion to the net order, and fills every order at the mean price
-along that move, plus or minus half the spread. So a round trip gains nothing from its own impact.
+round the market maker moves the log price in proportion to the net order, and fills every order at the mean or the
+last price of that move, plus or minus half the spread. So no round trip gains from its own impact.
 """
 
 from math import exp, expm1, log, sqrt
@@ -45,8 +45,9 @@ def advance(first: int, whims: Floats, terms: Terms, shocks: Shocks, rules: Rule
         ):
             return row
 
+        early_fill, late_fill = _fill(terms, tape.price[row - 1] * exp(early), early), _fill(terms, price, late)
         for group in range(groups):
-            fill = _mean_price(tape.price[row - 1], early) if group >= FIRST_FORECASTERS else _mean_price(price, -late)
+            fill = early_fill if group >= FIRST_FORECASTERS else late_fill
             _settle(books, edges[group], edges[group + 1], fill, terms.half_spread, price)
             paid = fill * (net[group] + terms.half_spread * tape.traded[row, group])
             books.maker[0] += paid
@@ -112,9 +113,9 @@ def _within(ratio: float, most: float) -> bool:
 
 
 @inlined
-def _mean_price(price: float, move: float) -> float:
-    """The mean over a log move that starts from `price`."""
-    return price * expm1(move) / move if move else price
+def _fill(terms: Terms, last: float, move: float) -> float:
+    """The price of a round whose log `move` ends at `last`."""
+    return last if terms.fills_last or not move else last * -expm1(-move) / move
 
 
 @inlined

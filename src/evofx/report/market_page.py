@@ -1,6 +1,7 @@
 """The page that shows a simulated market."""
 
 import numpy as np
+from markupsafe import escape
 from scipy import special
 
 from evofx.arrays import Floats
@@ -9,7 +10,8 @@ from evofx.market.facts import autocorrelation, real_returns
 from evofx.market.scenario import MARKET_MAKER
 from evofx.report import market_text
 from evofx.report.charts import BLUE, GREY, INK, ORANGE, line, new_figure
-from evofx.report.page import Block, Chart, Note, Page, Section
+from evofx.report.page import Block, Chart, Code, Note, Page, Section
+from evofx.report.terminal import paragraph
 
 _SMOOTHING = 20
 _LAGS = range(1, 101)
@@ -35,7 +37,9 @@ def market_page(outcome: Outcome) -> Page:
         Section("Prices", prices),
         Section("Traders", traders),
         Section("Stylised facts", facts),
-        Section("Scenario", _settings(outcome), folded=True),
+        Section(
+            "Scenario", ["Save this as a TOML file to repeat or change the run.", _scenario_file(outcome)], folded=True
+        ),
     ]
     return Page(market_text.title(outcome), sections, market_text.extent(outcome))
 
@@ -101,11 +105,7 @@ def _clustering(series: tuple[tuple[str, Floats, str], ...]) -> Chart:
     return Chart("Clustering", new_figure(*lines, x_title="lag"), reading, half=True)
 
 
-def _settings(outcome: Outcome) -> list[Note]:
-    fields = outcome.scenario.to_dict()
-    tables = [*fields.items(), *(("[forecasters]", group) for group in fields["forecasters"])]
-    return [
-        Note(f"[{name}] " + ", ".join(f"{key} = {value!r}" for key, value in table.items() if value is not None))
-        for name, table in tables
-        if isinstance(table, dict)
-    ]
+def _scenario_file(outcome: Outcome) -> Code:
+    """Escaped here, since a page would spell out the line breaks of a plain string."""
+    lines = outcome.scenario.to_toml().split("\n")
+    return Code(escape("\n".join(paragraph(text).plain for text in lines)))

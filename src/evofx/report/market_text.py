@@ -66,12 +66,12 @@ def groups_table(outcome: Outcome) -> Table:
     rows = [
         [
             str(name),
-            *(f"{group[column]:,.0f}" for column in ("count", "ruined")),
-            number(group.volume_share, ".1%"),
-            number(group.total_return, "+.1%"),
             f"{number(1e4 * group.edge, '+.2f')} ± {number(1e4 * group.edge_error, '.2f')}",
             number(1e4 * group.paper_edge, "+.2f"),
+            number(group.total_return, "+.1%"),
+            number(group.volume_share, ".1%"),
+            *(f"{group[column]:,.0f}" for column in ("count", "ruined")),
         ]
         for name, group in outcome.groups.iterrows()
     ]
-    return Table(["", "traders", "ruined", "volume", "return", "edge, bp", "on paper"], rows)
+    return Table(["", "edge, bp", "on paper", "return", "volume", "traders", "ruined"], rows)
