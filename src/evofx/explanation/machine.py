@@ -10,6 +10,7 @@ from evofx.explanation.automaton import Automaton, extract
 from evofx.explanation.rules import Rule, simple_rule
 from evofx.explanation.subject import Subject
 from evofx.models import Member
+from evofx.models.signals import directions
 from evofx.networks import BinaryElman
 
 
@@ -39,7 +40,7 @@ def machine_of(subject: Subject, member: Member, network: BinaryElman) -> Machin
     path = automaton.states(x, rows.resets)
     ranks = np.argsort(np.argsort(-np.bincount(path[:train], minlength=len(automaton.calls)), kind="stable"))
     automaton, path = automaton.renumbered(ranks), ranks[path]
-    outcomes = np.sign(_excess_size(subject) if subject.of_variance else rows.next_returns)
+    outcomes = _sizes(subject) if subject.of_variance else np.sign(rows.next_returns)
     right = np.where(np.abs(outcomes) == 1, outcomes == automaton.calls[path], np.nan)
     seen = np.unique(path)
     states = pd.DataFrame({"call": automaton.calls[seen]}, pd.Index(seen, name="state"))
@@ -55,7 +56,7 @@ def _record(path: Integers, right: Floats, seen: Integers) -> pd.DataFrame:
     )
 
 
-def _excess_size(subject: Subject) -> Floats:
-    """Above the training median, so that a blind call of a large move is right half the time, as for a rise."""
+def _sizes(subject: Subject) -> Floats:
+    """+1 above the training median and otherwise -1, so that a blind call is right half the time, as for a rise."""
     sizes = subject.fit.units.outcomes(subject.rows)
-    return np.where(np.isnan(subject.rows.next_returns), np.nan, sizes - np.median(sizes[: subject.train]))
+    return np.where(np.isnan(subject.rows.next_returns), np.nan, directions(sizes - np.median(sizes[: subject.train])))

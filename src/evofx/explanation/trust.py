@@ -28,11 +28,11 @@ class TrackRecord:
 
 @dataclass(frozen=True)
 class Agreement:
-    """How many members push the live forecast each way, and the share of all the pushing that the winning side does."""
+    """How many members push the live forecast each way, and the share of all their pushing that is `upward`."""
 
     up: int
     down: int
-    share: float | None
+    upward: float | None
 
 
 @dataclass(frozen=True)
@@ -49,8 +49,8 @@ class Reading:
 
 def agreement_of(subject: Subject) -> Agreement:
     pushes = np.array([member.contribution(subject.x, subject.rows.resets)[-1] for member in subject.fit.members])
-    share = (1 + abs(pushes.sum()) / np.abs(pushes).sum()) / 2 if pushes.any() else None
-    return Agreement(int(np.sum(pushes > 0)), int(np.sum(pushes < 0)), share)
+    upward = pushes[pushes > 0].sum() / np.abs(pushes).sum() if pushes.any() else None
+    return Agreement(int(np.sum(pushes > 0)), int(np.sum(pushes < 0)), upward)
 
 
 def readings_of(subject: Subject) -> tuple[Reading, ...]:

@@ -105,10 +105,10 @@ def bars(table: pd.DataFrame, colours: Sequence[str | list[str]], x_title: str, 
             for (name, values), colour in zip(table.items(), colours, strict=True)
         ),
         x_title=x_title,
-        height=max(200, 80 + len(table) * (14 + 10 * len(colours))),
+        height=80 + max(len(table), 3) * (18 + 10 * len(colours)),
         bargap=0.3,
         xaxis={"showgrid": True, "zeroline": True, "tickformat": x_format, "nticks": 5, "tickangle": 0},
-        yaxis=named_rows(names) | {"range": [max(len(table), 4) - 0.5, -0.5], "showgrid": False},
+        yaxis=named_rows(names) | {"range": [max(len(table), 3) - 0.5, -0.5], "showgrid": False},
     )
 
 

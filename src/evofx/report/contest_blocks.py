@@ -55,8 +55,9 @@ def scores(found: "Assessment") -> list[Block]:
             "An RMSE ratio under 1 is a smaller error than assuming no change. "
             f"Sharpe and return are after costs of {found.terms.cost_text}."
         )
-    luck = "p is the chance that luck alone does as well; the corrected figure allows for all the models, and decides."
-    return [Table(headers, rows, found.verdict.best), Note(f"{key} {luck}")]
+    luck = "p is the chance that luck alone does as well; the corrected p allows for all the models, and decides."
+    marked = " The marked row has the least." if found.verdict.best else ""
+    return [Table(headers, rows, found.verdict.best), Note(f"{key} {luck}{marked}")]
 
 
 def notices(texts: Sequence[str]) -> list[Section]:

@@ -1,11 +1,13 @@
 """The charts of a contest, each with the sentence that says how to read it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from evofx.arrays import Floats
 from evofx.data import Panel
 from evofx.evaluation.diagnostics import Calibration, Group, Profits
 from evofx.evaluation.lineup import ENSEMBLE
@@ -15,6 +17,7 @@ from evofx.report.charts import BLUE, GREEN, GREY, INK, ORANGE, PALE, band, bars
 from evofx.report.page import Chart
 
 _RECENT = 60
+_WIDEST_PLAIN_RANGE = 10
 _FAINT_LINE = "#d3d9df"
 _GUIDE: dict[str, Any] = {"colour": GREY, "width": 1, "line_dash": "dot", "showlegend": False, "hoverinfo": "skip"}
 
@@ -31,6 +34,29 @@ def prices(panel: Panel, ahead: Forecast) -> Chart:
     )
     reading = f"The latest prices, then the ensemble's forecast as a dot, with its {ahead.level:.0%} range."
     return Chart("Price and forecast", figure, reading)
+
+
+def history(panel: Panel, first_origin: pd.Timestamp) -> Chart:
+    split = int(panel.times.searchsorted(first_origin))
+    figure = new_figure(
+        line("before the first forecast", panel.times[: split + 1], panel.prices[: split + 1], GREY, 1.2),
+        line("forecast from here", panel.times[split:], panel.prices[split:], INK, 1.2),
+        y_title="price",
+        height=260,
+        yaxis_type="log" if panel.prices.max() > _WIDEST_PLAIN_RANGE * panel.prices.min() else "linear",
+    )
+    reading = f"All {len(panel.prices):,} prices, as they were read. A lone spike or a jump may be a fault in the data."
+    return Chart("Price history", figure, reading)
+
+
+def volatility(times: pd.Index, squares: Floats, forecasts: Mapping[str, Floats]) -> Chart:
+    figure = new_figure(
+        line("size of move", times, np.sqrt(squares), _FAINT_LINE, 1),
+        *(line(name, times, np.sqrt(variances), _colour(name)) for name, variances in forecasts.items()),
+        y_format="~%",
+    )
+    reading = "Each step's move, up or down, and the deviation forecast for it, which should swell with the moves."
+    return Chart("Volatility forecast", figure, reading)
 
 
 def profits(found: Profits, featured: Sequence[str], terms: Terms) -> list[Chart]:

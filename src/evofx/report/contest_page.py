@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+import pandas as pd
+
 from evofx.evaluation import diagnostics
 from evofx.explanation.whole import Explanation
 from evofx.report import contest_blocks as blocks
@@ -24,7 +26,8 @@ def page(found: "Assessment", explanation: Explanation | None, command: str) -> 
         sections += _evidence(found)
         if explanation:
             sections.append(Section("Explanation", explanation_page.parts(explanation)))
-    return blocks.page(found, [*sections, *blocks.notices(found.notices), blocks.provenance(command)])
+    data = Section("Data", [*found.notices, charts.history(found.panel, found.forecasts.origin.iloc[0])])
+    return blocks.page(found, [*sections, data, blocks.provenance(command)])
 
 
 def _evidence(found: "Assessment") -> list[Section]:
@@ -37,6 +40,9 @@ def _evidence(found: "Assessment") -> list[Section]:
     accuracy = [charts.error_saved(name, diagnostics.error_saved(found, name), of_variance) for name in featured]
     if run and not (fits := diagnostics.fits(run)).empty:
         accuracy.append(charts.fits(fits, of_variance))
+    if of_variance:
+        forecasts = {name: found.contest.expected[name] for name in featured}
+        accuracy.insert(0, charts.volatility(pd.Index(found.forecasts.time), found.contest.actual, forecasts))
     sections.append(Section("Accuracy", accuracy))
 
     if found.reruns:

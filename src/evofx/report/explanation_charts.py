@@ -16,7 +16,7 @@ def drivers(name: str, network: NetworkExplanation) -> Chart:
     reading = (
         "How much its forecasts change when that one input or past step is swapped for another. Lag 1 is the latest."
     )
-    figure = bars(shares, [BLUE], "share of influence", ".0%").update_layout(height=280)
+    figure = bars(shares, [BLUE], "share of influence", ".0%")
     return Chart(f"{name}: what moves it", figure, reading, half=True)
 
 
@@ -27,7 +27,7 @@ def parts(name: str, network: NetworkExplanation, of_variance: bool) -> Chart:
     figure = bars(shown.to_frame("part"), [colours], "change in log variance" if of_variance else "basis points")
     start = "" if len(shown) == len(live) else f", starting from the {live.index[0]}"
     reading = f"Bars to the right raise the latest forecast, and bars to the left lower it. They add up to it{start}."
-    return Chart(f"{name}: this forecast, in parts", figure.update_layout(height=280), reading, half=True)
+    return Chart(f"{name}: this forecast, in parts", figure, reading, half=True)
 
 
 def fading(name: str, network: NetworkExplanation) -> Chart | None:

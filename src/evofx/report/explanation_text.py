@@ -20,14 +20,13 @@ from evofx.report.terminal import number, stack
 BASIS_POINTS = 1e4
 MOST_PARTS, _MOST_READINGS = 6, 20
 _LEAST_NAMED_SHARE = 0.05
+_NO_SKILL = "The verdict shows no skill, so the patterns below may be nothing but noise."
 
 
 def sections(found: Explanation) -> list[Section]:
     """All that needs no chart."""
-    of_variance, parts = (
-        found.target == "volatility",
-        [Section("Ensemble", [on_ensemble(found), ensemble_table(found)])],
-    )
+    of_variance = found.target == "volatility"
+    parts = [Section("Ensemble", [on_ensemble(found), ensemble_table(found)])]
     for name, network in found.networks.items():
         blocks = [on_network(network, of_variance), parts_table(network, of_variance)]
         if network.machine:
@@ -50,9 +49,7 @@ def on_ensemble(found: Explanation) -> str:
         f"The forecast is an average of the models last fitted on {found.refit}, weighted by how each has done so far.",
         _on_record(found.record, found.target == "volatility"),
         "" if found.networks else "No network ran, so there is none to look inside.",
-        "With no evidence of skill, take whatever the networks have learnt for noise."
-        if found.networks and not found.verdict.skill
-        else "",
+        _NO_SKILL if not found.verdict.skill and any(each.members for each in found.networks.values()) else "",
     )
 
 
@@ -66,7 +63,7 @@ def on_network(network: NetworkExplanation, of_variance: bool) -> str:
     drivers = f"It responds most to {'; '.join(named)}." if named else "No one input or lag stands out."
     return _sentences(
         f"{who}, which typically shifts {swing}.",
-        "That is next to nothing: no pattern in the last window earned real weight." if network.faint else "",
+        "That is next to nothing." if network.faint else "",
         drivers if network.drivers else "Its inputs make no difference to it.",
         _on_memory(network),
     )
@@ -86,18 +83,12 @@ def on_machine(machine: Machine) -> str:
 
 
 def on_trust(network: NetworkExplanation, of_variance: bool) -> str:
-    votes, outside = network.agreement, [reading.input for reading in network.readings if reading.outside]
+    outside = [reading.input for reading in network.readings if reading.outside]
     novelty = "Its latest inputs are all within the range of training." if network.readings else ""
     if outside:
         more = f" and {len(outside) - 3} more" if len(outside) > 3 else ""
         novelty = f"Take care: it was never trained on values like the latest of {'; '.join(outside[:3])}{more}."
-    agreement = ""
-    if network.members > 1 and votes.share:
-        agreement = f"On this forecast its members vote {votes.up} up and {votes.down} down"
-        agreement += (
-            f", with {floor(100 * votes.share)}% of the force on the stronger side." if votes.up and votes.down else "."
-        )
-    return _sentences(agreement, _on_record(network.record, of_variance), novelty)
+    return _sentences(_on_agreement(network), _on_record(network.record, of_variance), novelty)
 
 
 def ensemble_table(found: Explanation) -> Table:
@@ -117,7 +108,7 @@ def parts_table(network: NetworkExplanation, of_variance: bool) -> Table | None:
         return None
     parts = network.parts(MOST_PARTS)
     if of_variance:
-        shown = [f"{value:.3g}" if name == USUAL else f"x {value:.3f}" for name, value in parts.map(np.exp).items()]
+        shown = [f"{value:.3g}" if name == USUAL else f"x {value:#.4g}" for name, value in parts.map(np.exp).items()]
         shown.append(f"{network.forecast:.3g}")
     else:
         shown = _in_basis_points(pd.Series([*parts, network.forecast]))
@@ -126,8 +117,11 @@ def parts_table(network: NetworkExplanation, of_variance: bool) -> Table | None:
 
 
 def states_table(machine: Machine, of_variance: bool, most: int = 8) -> Table | None:
-    """The busiest states, and the current one."""
-    states, words = machine.states, call_words(of_variance)
+    """The busiest states, the current one, and how many visits the others had."""
+    if machine.states.empty:
+        return None
+    listed, words = (machine.states.index < most) | (machine.states.index == machine.current), call_words(of_variance)
+    states, others = machine.states[listed], machine.states[~listed]
     rows = [
         (
             f"{state + 1}" + " (now)" * (state == machine.current),
@@ -136,10 +130,10 @@ def states_table(machine: Machine, of_variance: bool, most: int = 8) -> Table | 
             *(f"{row['test_visits']:,}", number(row["test_hit_rate"], ".1%")),
         )
         for state, row in zip(states.index, states.to_dict("records"), strict=True)
-        if state < most or state == machine.current
     ]
-    headers = ("state", "call", "training visits", "right", "test visits", "right")
-    return Table(headers, rows, half=True) if rows else None
+    if len(others):
+        rows.append((f"{len(others):,} more", "", f"{others.visits.sum():,}", "", f"{others.test_visits.sum():,}", ""))
+    return Table(("state", "call", "training visits", "right", "test visits", "right"), rows, half=True)
 
 
 def readings_table(network: NetworkExplanation) -> Table:
@@ -164,6 +158,17 @@ def _on_memory(network: NetworkExplanation) -> str:
     return f"It remembers an input for {network.memory} more step{'s' * (network.memory > 1)}."
 
 
+def _on_agreement(network: NetworkExplanation) -> str:
+    up, down, upward = network.agreement.up, network.agreement.down, network.agreement.upward
+    if network.members < 2 or upward is None:
+        return ""
+    side = "up" if upward > 0.5 else "down"
+    if network.members in (up, down):
+        return f"All its members pull this forecast {side}."
+    force = f"{floor(100 * max(upward, 1 - upward))}% of their force is {side}ward"
+    return f"Its members split {up} up to {down} down on this forecast, and {force}."
+
+
 def _on_record(record: TrackRecord, of_variance: bool) -> str:
     if (alike := record.alike) is None:
         return ""
@@ -177,7 +182,7 @@ def _in_basis_points(returns: "pd.Series[float]") -> list[str]:
     """With enough decimals to show the largest."""
     points = returns * BASIS_POINTS
     decimals = min(max(2 - floor(log10(points.abs().max() or 1)), 1), 6)
-    return [f"{value:+z.{decimals}f}" for value in points]
+    return [f"{value:+z.{decimals}f}" if value else "0" for value in points]
 
 
 def _small(value: float, decimals: int) -> str:

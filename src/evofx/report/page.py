@@ -7,6 +7,7 @@
 """
 
 import json
+import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -116,8 +117,10 @@ class Page:
         """The page without its charts or any script, to stand inside a notebook."""
         return _templates().get_template("fragment.html").render(page=self)
 
-    def save(self, path: Path) -> None:
-        with replacing(path) as stream:
+    _repr_html_ = fragment
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        with replacing(Path(path)) as stream:
             stream.write(self.html().encode(errors="replace"))
 
 
