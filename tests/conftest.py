@@ -4,6 +4,14 @@ from pathlib import Path
 import pytest
 
 
+@pytest.fixture(scope="session", autouse=True)
+def bundled_rates_only(tmp_path_factory):
+    """No test reads or writes the user's own downloads."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("EVOFX_CACHE_DIR", str(tmp_path_factory.mktemp("downloads")))
+        yield
+
+
 @pytest.fixture(scope="session")
 def shared():
     """The folder of publishers' files, which their licences keep out of this repository."""

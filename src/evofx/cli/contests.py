@@ -14,7 +14,7 @@ from evofx.errors import InputError
 @taking(*SHARED)
 def evaluate(series: SeriesArgument, out: OutFolder = None, as_json: JsonFlag = False, **options: Any) -> None:
     """Walk forward, compare the models, judge them and forecast."""
-    _prepare(out, series, *options["inputs"] or ())
+    _prepare(out, options, series)
     with working() as progress:
         result = evofx.evaluate(series, **options, progress=progress)
     show(result, as_json=as_json, out=out)
@@ -33,7 +33,7 @@ def forecast(
     **options: Any,
 ) -> None:
     """The next rate and its range, with the verdict beside it."""
-    _prepare(out)
+    require_writable(out)
     with working() as progress:
         result = evofx.forecast(series, horizon=horizon, level=level, using=using, **options, progress=progress)
     show(result, as_json=as_json, out=out)
@@ -49,7 +49,7 @@ def train(
     **options: Any,
 ) -> None:
     """Evaluate, then save the final fit with its record."""
-    _prepare(out, series, *options["inputs"] or ())
+    _prepare(out, options, series)
     with working() as progress:
         result = evofx.train(series, save, resume=resume, **options, progress=progress)
     show(result, as_json=as_json, out=out)
@@ -66,7 +66,7 @@ def judge(
     **options: Any,
 ) -> None:
     """The same verdict on forecasts made elsewhere."""
-    _prepare(out, series, forecasts)
+    _prepare(out, options, series, forecasts)
     show(evofx.judge(series, forecasts, units=units, **options), as_json=as_json, out=out)
 
 
@@ -78,14 +78,19 @@ def screen(
     **options: Any,
 ) -> None:
     """Many series, and one verdict corrected across them all."""
-    _prepare(out)
+    require_writable(out)
     with working() as progress:
         result = evofx.screen(series, **options, progress=progress)
     show(result, as_json=as_json, out=out)
 
 
-def _prepare(out: Path | None, *sources: str | Path) -> None:
+def _prepare(out: Path | None, options: dict[str, Any], *series: str | Path) -> None:
+    from evofx.data.spec import split_spec
+
     require_writable(out)
+    sources = [
+        split_spec(str(each))[0] for each in (*series, *(options.get("inputs") or ()), *(options["rates"] or ()))
+    ]
     for written in (out / "forecasts.csv", out / "backtest.csv") if out else ():
         if any(written.resolve() == Path(source).resolve() for source in sources):
             raise InputError(f"--out would overwrite {written}, which this command reads. Choose another folder.")

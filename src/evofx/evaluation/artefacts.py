@@ -27,6 +27,8 @@ def autocorrelation_artefact(name: str, returns: Floats) -> str | None:
 
 def likely_leak(rows: Window, series: str, *, made_elsewhere: bool) -> str:
     """The likeliest way for the future to have got in."""
+    if made_elsewhere:
+        return "that no forecast used later prices, and that `origin` and `time` are not swapped"
     outside = [
         (abs(mean_test((values - values.mean()) * rows.next_returns).statistic), feature.source)
         for feature, values in zip(rows.features, rows.inputs.T, strict=True)
@@ -34,8 +36,8 @@ def likely_leak(rows: Window, series: str, *, made_elsewhere: bool) -> str:
     ]
     if outside and max(outside)[0] > 3:
         return f"that {max(outside)[1]} was really known as early as its @WHEN says"
-    if made_elsewhere:
-        return "that no forecast used later prices, and that `origin` and `time` are not swapped"
+    if outside:
+        return "that each input was really known as early as assumed, and has not been revised since"
     return "that the prices are neither averaged nor smoothed, and could really be dealt at"
 
 

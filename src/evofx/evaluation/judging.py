@@ -49,7 +49,7 @@ def judge_forecasts(panel: Panel, given: pd.DataFrame, settings: Settings, units
     forecasts = {
         str(name): _in_target_units(str(name), models[name].to_numpy(float)[usable], rows, units) for name in models
     }
-    contest = Contest(rows, {name: each[chosen] for name, each in ours.items()} | forecasts)
+    contest = Contest(rows, {name: each[chosen] for name, each in ours.items()} | forecasts, made_elsewhere=True)
     assessment = assess(panel, settings, contest, times[chosen])
     notices = ["evofx cannot see how these forecasts were made, nor how many others were tried and dropped."]
     if left_out := np.count_nonzero(~usable):

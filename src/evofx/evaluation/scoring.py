@@ -28,6 +28,7 @@ class Contest:
 
     rows: Window
     forecasts: dict[str, Floats]
+    made_elsewhere: bool = False
 
     @property
     def of_variance(self) -> bool:

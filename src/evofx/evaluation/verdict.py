@@ -9,7 +9,6 @@ import pandas as pd
 from evofx.arrays import Floats
 from evofx.data import Panel
 from evofx.evaluation.artefacts import likely_leak, moving_average_illusion
-from evofx.evaluation.lineup import ENSEMBLE
 from evofx.evaluation.results import Reruns, Verdict
 from evofx.evaluation.scoring import Contest
 from evofx.evaluation.trading import Terms
@@ -162,6 +161,6 @@ class Findings:
         )
         if self._is_drift or not (strong or self.panel.inputs):
             return ""
-        elsewhere = self._best not in (*MODELS, ENSEMBLE)
+        leak = likely_leak(self.contest.rows, self.panel.name, made_elsewhere=self.contest.made_elsewhere)
         opening = "This is implausibly good for a traded currency" if strong else "Such a result is most often a leak"
-        return f"{opening}: check {likely_leak(self.contest.rows, self.panel.name, made_elsewhere=elsewhere)}."
+        return f"{opening}: check {leak}."

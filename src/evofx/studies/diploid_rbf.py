@@ -18,7 +18,6 @@ from evofx.search import Diploid
 from evofx.stats.significance import SIGNIFICANT, holm
 from evofx.studies.study import PAIR, Finding
 
-_AT_START_OF_DAY = "00:00,UTC"  # a join by date treats a day's close as known all that day
 _COLUMNS = {"total_return": ("return", "+,.0%"), "sharpe": ("Sharpe", "+.2f"), "p_value": ("p", "p")}
 _CLAIM = "The thesis reports, in a chart without figures, that following its network beats holding the market."
 
@@ -36,7 +35,7 @@ class OnUnitRange:
 
 def diploid_rbf(options: Options) -> Iterator[Finding]:
     indices = [load(each) for each in listed(options.get("inputs") or ())]
-    joins = {"by date": [load(each, when=_AT_START_OF_DAY) for each in indices]} if indices else {}
+    joins = {"by date": [_by_date(each) for each in indices]} if indices else {}
     results = {join: _contests(inputs, options) for join, inputs in (joins | {"in time": indices}).items()}
     tables = {join: _scores(contests) for join, contests in results.items()}
     columns = {
@@ -56,6 +55,12 @@ def diploid_rbf(options: Options) -> Iterator[Finding]:
         " ".join(_conclusion(join, table) for join, table in tables.items()),
         columns,
     )
+
+
+def _by_date(index: Series) -> Series:
+    """A join by date treats a day's close as known all that day, whenever it really was."""
+    closes = pd.Series(index.values, index.times.tz_localize(None).normalize(), name=index.name)
+    return load(closes.groupby(level=0).last(), when="00:00,UTC", kind=index.kind)
 
 
 def _contests(indices: list[Series], options: Options) -> list[Result]:

@@ -1,0 +1,84 @@
+"""Ctrl-C, a kill, a full disk and a second run."""
+
+import errno
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from evofx import evaluate
+
+TRAIN = "train prices.csv --model elman --train 200 --test 20 --evaluations 2000 --jobs 1 --save"
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in Path(folder).iterdir()}
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
+def test_ctrl_c_and_then_a_kill_lose_nothing(evofx):
+    partial = Path("broken.partial")
+
+    def stopped_by(number):
+        before = partial.exists() and partial.stat().st_mtime_ns
+        line = [sys.executable, "-m", "evofx", *f"{TRAIN} broken --resume".split()]
+        with subprocess.Popen(line, stderr=subprocess.PIPE, text=True, preexec_fn=heed_ctrl_c) as process:
+            while process.poll() is None and (partial.exists() and partial.stat().st_mtime_ns) == before:
+                time.sleep(0.002)
+            process.send_signal(number)
+            return process.wait(), process.stderr.read()
+
+    status, printed = stopped_by(signal.SIGINT)
+    assert (status, printed.splitlines()[-1]) == (130, "Stopped.")
+    assert "Traceback" not in printed
+    assert stopped_by(signal.SIGKILL)[0] == -signal.SIGKILL
+    assert evofx(f"{TRAIN} broken --resume").status == evofx(f"{TRAIN} unbroken").status == 0
+    assert Path("broken").read_bytes() == Path("unbroken").read_bytes()
+
+
+def heed_ctrl_c():
+    """A job started in the background inherits a deaf ear."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
+@pytest.mark.parametrize("writes_that_fit", range(4))
+def test_a_full_disk_leaves_each_file_old_or_new(evofx, monkeypatch, writes_that_fit):
+    line = "evaluate prices.csv --model linear --out"
+    evofx(f"{line} results --train 200")
+    old, flushes = contents("results"), iter(range(writes_that_fit))
+
+    def flush(descriptor):
+        if next(flushes, None) is None:
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", flush)
+    run = evofx(f"{line} results")
+    assert run.status == 2
+    assert "No space left" in run.err
+    assert "Verdict" in run.out
+    now = contents("results")
+    assert set(now) == set(old)
+    assert sum(now[name] != old[name] for name in old) == writes_that_fit
+
+
+def test_two_runs_sharing_a_folder_leave_whole_files(evofx):
+    results = [evaluate("prices.csv", models=["mean"], train=train) for train in (200, 300)]
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(lambda result: result.save("results"), results))
+    assert json.loads(Path("results/result.json").read_text()) in [result.to_dict() for result in results]
+    assert len(pd.read_csv("results/forecasts.csv").dropna()) in [result.test_steps for result in results]
+    assert len(contents("results")) == 4
+
+
+def test_results_never_replace_what_the_command_reads(evofx):
+    before = Path("prices.csv").rename("forecasts.csv").read_bytes()
+    for series in ("forecasts.csv", "forecasts.csv#rate@12:00,UTC"):
+        assert "would overwrite" in evofx(f"evaluate {series} --model mean --out .").err
+    assert Path("forecasts.csv").read_bytes() == before
