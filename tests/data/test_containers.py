@@ -116,7 +116,7 @@ def test_a_loaded_series_does_not_share_its_values():
         (SERIES[:0], "empty"),
         (SERIES * np.inf, "row 1: the value is infinite"),
         (SERIES.set_axis([pd.NaT, SERIES.index[1]]), "row 1: '' is not a date"),
-        ([1.1, 1.2], "cannot be a list"),
+        ([1.1, 1.2], "cannot be of type list"),
     ],
 )
 def test_unusable_objects(source, message):

@@ -132,7 +132,7 @@ def test_a_change_in_the_units_quoted_is_not_a_move(file):
 def test_skipped_rows_are_reported(file):
     series = load(file("Date,Rate\n2020-01-13,1.1\n2020-01-14,ND\n2020-01-15,1.2\nTotal,2.3\n"))
     assert series.notices[:2] == (
-        "prices: skipped 1 row with a number but no date below the table, from line 5 on.",
+        "prices: skipped 1 row with a total or an undated number, from line 5 on.",
         "prices: skipped 1 row with no value, from line 3 on.",
     )
 

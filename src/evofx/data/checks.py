@@ -74,7 +74,10 @@ def check_peg(times: pd.DatetimeIndex, prices: Floats, step: Step) -> tuple[bool
 
 
 def check_age(last: pd.Timestamp, step: Step) -> Iterator[str]:
-    if pd.Timestamp.now() - last.tz_localize(None) > max(45 * DAY, 4 * step.length):
+    age = pd.Timestamp.now() - last.tz_localize(None)
+    if -age > max(5 * DAY, step.length):
+        yield f"its last row is dated in the future, on {last.date()}; if that is a slip or a projection, use --to"
+    if age > max(45 * DAY, 4 * step.length):
         yield f"its history ended long ago, on {last.date()}, so a forecast starts from then and not from today"
 
 

@@ -30,7 +30,7 @@ def load(source: SeriesLike, *, name: str | None = None, when: str | None = None
         return build_series(_read_pandas(source, given), given, None)
     if not isinstance(source, str | os.PathLike):
         raise InputError(
-            f"A series cannot be a {type(source).__name__}. Give a pair such as EURUSD, a file, "
+            f"A series cannot be of type {type(source).__name__}. Give a pair such as EURUSD, a file, "
             "or a pandas Series or DataFrame with dates."
         )
     text, written = split_spec(os.fspath(source))

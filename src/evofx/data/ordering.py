@@ -8,7 +8,7 @@ import pandas as pd
 
 from evofx.arrays import Flags
 from evofx.data.reading import Reading, counted
-from evofx.data.steps import all_midnight, instants, label, measure_step
+from evofx.data.steps import all_midnight, dates, instants, label, measure_step, reversals, wall_clock
 from evofx.errors import InputError
 
 
@@ -18,8 +18,10 @@ def in_order(reading: Reading, zone: str | None) -> Reading:
         reading = reading.take(slice(None, None, -1))
     reading = _without_missing(replace(reading, times=in_zone(reading.times, zone, reading.first_of)))
     if not reading.times.is_monotonic_increasing:
+        _refuse_swapped_days(reading)
+        line = reading.rows[np.diff(instants(reading.times)).view(np.int64).argmin()]
         reading = reading.take(np.argsort(instants(reading.times), kind="stable"))
-        reading = reading.noting("its rows were out of order, and were sorted by time")
+        reading = reading.noting(f"its rows were out of order, as at {reading.origin.unit} {line}, and were sorted")
     return _without_repeats(reading)
 
 
@@ -43,6 +45,19 @@ def in_zone(times: pd.DatetimeIndex, zone: str | None, place: Callable[[Flags], 
             "Give the zone that the stamps are really in, such as @UTC."
         )
     return local
+
+
+def _refuse_swapped_days(reading: Reading) -> None:
+    """A program in the wrong locale reads 02/01 with its day and month swapped, but 13/01 as it was meant."""
+    days = dates(wall_clock(reading.times))
+    day, month = reading.times.day.to_numpy(), reading.times.month.to_numpy()
+    swapped = (days.astype("datetime64[M]") + (day - month)).astype("datetime64[D]") + (month - 1)
+    mended = np.where(day <= 12, swapped, days)
+    if reversals(mended) < reversals(days) / 4:
+        raise InputError(
+            f"{reading.first_of(mended != days)}: the dates are out of order, but only where day and month could "
+            "be confused; a spreadsheet may have swapped days and months. Export the dates again."
+        )
 
 
 def _without_missing(reading: Reading) -> Reading:

@@ -102,6 +102,12 @@ def dates(stamps: NDArray[Any]) -> Stamps:
     return stamps.astype("datetime64[D]")
 
 
+def reversals(stamps: Stamps) -> int:
+    """How many steps go against the direction of most."""
+    gaps = np.diff(stamps).view(np.int64)
+    return int(min((gaps > 0).sum(), (gaps < 0).sum()))
+
+
 def all_midnight(times: pd.DatetimeIndex) -> bool:
     clock = wall_clock(times)
     return bool((clock == dates(clock)).all())

@@ -15,6 +15,7 @@ from evofx.data.reading import Origin
 from evofx.data.tables import limits
 from evofx.data.tables.delimited import decode, split_text
 from evofx.data.tables.frames import parquet_table, sheet_grids
+from evofx.data.tables.grid import Grid
 from evofx.data.tables.layout import find_table
 from evofx.data.tables.table import Table
 from evofx.errors import InputError
@@ -64,7 +65,13 @@ def open_bytes(data: bytes, origin: Origin, depth: int = 0) -> Sheets:
 
 
 def _open_workbook(data: bytes, origin: Origin) -> Sheets:
-    return {name: partial(find_table, grid) for name, grid in sheet_grids(data, origin)}
+    def table(grid: Grid) -> Table:
+        if len(grid.rows) and grid.widths.max() == 1:
+            # A text file was opened with the wrong separator, so each of its lines is one cell.
+            return find_table(split_text("\n".join(grid.rows.flatten().to_pylist()), grid.origin))
+        return find_table(grid)
+
+    return {name: partial(table, grid) for name, grid in sheet_grids(data, origin)}
 
 
 def _open_zip(data: bytes, origin: Origin, depth: int) -> Sheets:

@@ -28,9 +28,10 @@ def decode(data: bytes, origin: Origin) -> str:
     # Tables are mostly punctuation, which the library's default threshold takes for a wrong decoding.
     match = from_bytes(data, cp_isolation=_ENCODINGS.split(), threshold=1.0).best()
     text = "\0" if match is None else str(match)
-    if re.search(r"[\x00-\x08]", text[:4096]):
+    if control := re.search(r"[\x00-\x08]", text[:4096]):
+        line = text.count("\n", 0, control.start()) + 1
         raise InputError(
-            f"{origin.at(1)}: this is binary data, not a table. Give a CSV, TSV, Excel or Parquet file, "
+            f"{origin.at(line)}: this is binary data, not a table. Give a CSV, TSV, Excel or Parquet file, "
             "or a gzip or zip of one."
         )
     return text.replace("\r\n", "\n").replace("\r", "\n")
@@ -47,6 +48,10 @@ def split_text(text: str, origin: Origin) -> Grid:
         # A spreadsheet that did not know the separator has saved each whole line as one cell.
         text, top = (re.sub(r'(?m)^"(.*)"$', r"\1", part).replace('""', '"') for part in (text, top))
     present = [separator for separator in _SEPARATORS if separator in top] or [","]
+    # A sign on most lines is the separator, whatever spaces would make of them. Commas may be decimal marks instead.
+    signs = _SEPARATORS[: 4 if re.search(r"[^\d\s],\S", top) else 3]
+    if any(2 * sum(sign in line for line in whole) > len(whole) for sign in signs):
+        present = [separator for separator in present if separator in _SEPARATORS[:4]]
     fitting = (s for s in present if find_body(_split(top, s, origin, strict=False).head(SAMPLE_ROWS)))
     return _split(text, next(fitting, present[0]), origin, strict=True)
 
@@ -64,8 +69,9 @@ def _refuse_markup(top: str, origin: Origin) -> None:
 
 
 def _split(text: str, separator: str, origin: Origin, *, strict: bool) -> Grid:
+    written = separator
     if separator.startswith(" "):
-        text, separator = re.sub(separator + "+", "\t", re.sub(r"(?m)^ +", "", text)), "\t"
+        text, separator = re.sub(separator + "+", "\t", re.sub(r"(?m)^ +|(?<=^#) +| +$", "", text)), "\t"
     if strict:
         require_rows(origin, 0, cells=text.count(separator))
     # Only lines up to the last quotation mark need a real parser; splitting the rest is ten times faster.
@@ -80,7 +86,7 @@ def _split(text: str, separator: str, origin: Origin, *, strict: bool) -> Grid:
         chunks.append(pc.split_pattern(plain, separator).cast(ROWS))
         lines.append(np.arange(line, line + len(plain)))
         line += len(plain)
-    return Grid(origin, pa.concat_arrays(chunks), np.concatenate(lines), separator)
+    return Grid(origin, pa.concat_arrays(chunks), np.concatenate(lines), written)
 
 
 def _quoted_rows(text: str, separator: str, origin: Origin, strict: bool) -> Iterator[tuple[pa.Array, Integers]]:

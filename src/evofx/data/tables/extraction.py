@@ -13,12 +13,13 @@ from evofx.data.ordering import in_zone
 from evofx.data.reading import Reading, counted
 from evofx.data.spec import When
 from evofx.data.steps import instants
+from evofx.data.tables.date_text import days_named, meanings
 from evofx.data.tables.numbers import holds_numbers, matching, numeric, parse_numbers
 from evofx.data.tables.prices import Bar, counts_rows, find_bar, leading_values, price_columns
-from evofx.data.tables.selection import select
-from evofx.data.tables.table import Column, Table, as_text
-from evofx.data.tables.time_columns import Timeline, find_timeline
-from evofx.data.tables.words import fold, role_of
+from evofx.data.tables.selection import refuse_mixed_series, select
+from evofx.data.tables.table import Column, Table, as_text, distinct
+from evofx.data.tables.time_columns import Timeline, falls_due, find_timeline
+from evofx.data.tables.words import fold, names_summary, role_of
 from evofx.errors import InputError
 
 _SIDES = {"bid", "ask", "mid", "price"}
@@ -34,17 +35,20 @@ def read_table(table: Table, stem: str | None, name: str | None, when: When) -> 
     numbers = [column for column in others if holds_numbers(column) or column in columns]
     bar = find_bar(table, columns if len(columns) > 3 else numbers, newest_first)
     chosen = price_columns(table, columns, bar)
-    if block := _own_block(table, timeline, chosen[0]):
+    if block := _own_block(table, timeline, numbers, chosen[0]):
         return read_table(replace(table, columns=block), stem, name, when)
     notes = list(_undated_rows(table, timeline, chosen[0], picked))
     values = np.mean([_values(table, column, rows, when.mark, notes) for column in chosen], axis=0)
+    refuse_mixed_series(table, others, rows, values, name)
+    if table.short is not None and 0 < (short := table.short[rows] & ~np.isnan(values)).sum() <= 3:
+        notes.append(f"line {table.rows[rows[short][0]]} has fewer cells than the others, so check its value")
     if len(chosen) == 2:
         notes.append(f"the price is the midpoint of {chosen[0]} and {chosen[1]}; #NAME picks one side")
     if bar and chosen == [bar.close] and picked.all():
         notes += _close_is_open(table, bar)
     for units in (column for column in numbers if column.role == "units" and column not in chosen):
         sizes = _values(table, units, rows, when.mark, [])
-        if len(set(sizes)) > 1 and set(sizes) <= {10.0**power for power in range(7)}:
+        if len(set(sizes)) > 1 and set(sizes) <= {10.0**power for power in range(7)} and _steadier(values, sizes):
             values = values / sizes
             notes.append(f"the number of units quoted in {units} changes, so each price is divided by it")
     for spare in timeline.spare:
@@ -94,17 +98,33 @@ def read_all(table: Table, when: When) -> pd.DataFrame:
     return frame.sort_index()
 
 
-def _own_block(table: Table, timeline: Timeline, price: Column) -> list[Column] | None:
-    """Where series stand side by side, each after its own dates under the same header, the columns of this one."""
+def _own_block(table: Table, timeline: Timeline, numbers: list[Column], price: Column) -> list[Column] | None:
+    """Where series stand side by side, each after its own dates, the columns of this one.
+
+    Their dates have the same header, or each series has as many columns as the others.
+    """
 
     def header(column: Column) -> str:
         return fold(column.title).rstrip("0123456789 ")
 
-    dates = {c.number for c in (timeline.used[0], *timeline.spare) if header(c) == header(timeline.used[0])}
-    starts = sorted(number for number in dates if number - 1 not in dates)
+    def block_starts(dates: list[Column]) -> list[int]:
+        return sorted(c.number for c in dates if c.number - 1 not in {other.number for other in dates})
+
+    dates = [timeline.used[0], *(c for c in timeline.spare if c.role in (None, "date", "time") and not falls_due(c))]
+    starts = block_starts(dates)
+    sizes = np.bincount([bisect(starts, column.number) for column in numbers], minlength=len(starts) + 1)
+    if len(set(sizes[1:])) > 1:
+        starts = block_starts([column for column in dates if header(column) == header(dates[0])])
     if len(starts) < 2:
         return None
     return [column for column in table.columns if bisect(starts, column.number) == bisect(starts, price.number)]
+
+
+def _steadier(values: Floats, sizes: Floats) -> bool:
+    """Whether the prices are for so many units, and the sizes are not just amounts dealt."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        each, whole = (np.nansum(np.abs(np.diff(np.log(prices)))) for prices in (values / sizes, values))
+    return bool(each < whole)
 
 
 def _values(table: Table, column: Column, rows: Integers, mark: str | None, notes: list[str]) -> Floats:
@@ -128,11 +148,13 @@ def _undated_rows(table: Table, timeline: Timeline, column: Column, picked: Flag
         return
     cells, stamps = column.take(rows), as_text(timeline.cells.take(rows))
     below = rows > np.flatnonzero(~undated).max(initial=-1)
-    has_number, starts_like_date = numeric(cells), matching(stamps, r"^\d")
+    has_number, starts_like_date = numeric(cells), matching(stamps, r"^(\d{5}|\d+\D+\d)")
+    texts, which = distinct(stamps)
+    summary = np.array([_is_summary(text) for text in texts.to_pylist()])[which]
     foreign = ~np.isin(as_text(cells).to_numpy(zero_copy_only=False), ["", *column.labels])
     # Other headers in the middle mean that another table starts there, perhaps with its columns in another order.
     new_header = foreign & np.array([role_of(stamp) in ("date", "time") for stamp in stamps.to_pylist()])
-    if (wrong := (has_number & (~below | starts_like_date)) | (new_header & ~below)).any():
+    if (wrong := (has_number & ~summary & (~below | starts_like_date)) | (new_header & ~below)).any():
         row = int(wrong.argmax())
         place = table.origin.at(table.rows[rows[row]])
         if new_header[row]:
@@ -140,7 +162,11 @@ def _undated_rows(table: Table, timeline: Timeline, column: Column, picked: Flag
         raise InputError(f"{place}: {stamps[row].as_py()[:40]!r} is not a date like the others. Correct the row.")
     if has_number.any():
         first = f"{table.origin.unit} {table.rows[rows[has_number][0]]}"
-        yield f"skipped {counted(has_number.sum(), 'row')} with a number but no date below the table, from {first} on"
+        yield f"skipped {counted(has_number.sum(), 'row')} with a total or an undated number, from {first} on"
+
+
+def _is_summary(stamp: str) -> bool:
+    return names_summary(stamp) or (any(meanings(stamp)) and days_named(stamp) > 1)
 
 
 def _close_is_open(table: Table, bar: Bar) -> Iterator[str]:

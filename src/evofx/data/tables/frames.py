@@ -22,7 +22,8 @@ def frame_table(frame: pd.DataFrame, origin: Origin) -> Table:
         raise InputError(f"{origin.title} is empty. It needs dates and prices.")
     require_rows(origin, *frame.shape)
     index = frame.index
-    levels = [] if isinstance(index, pd.RangeIndex) else [index.get_level_values(n) for n in range(index.nlevels)]
+    numbering = isinstance(index, pd.RangeIndex) and not 1700 <= index[0] <= index[-1] <= date.today().year
+    levels = [] if numbering else [index.get_level_values(n) for n in range(index.nlevels)]
     named = [(level.name, pd.Series(level)) for level in levels] + list(frame.items())
     columns = [_column(number, header, cells) for number, (header, cells) in enumerate(named, 1)]
     return Table(origin, np.arange(1, len(frame) + 1), columns)
@@ -39,12 +40,13 @@ def parquet_table(data: bytes, origin: Origin) -> Table:
 
 
 def sheet_grids(data: bytes, origin: Origin) -> Iterator[tuple[str, Grid]]:
-    from python_calamine import CalamineWorkbook
+    from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
     with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
         # Newer versions ask for a choice about merged cells, by an argument that older ones lack.
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheets = {name: book.get_sheet_by_name(name) for name in book.sheet_names}
+        shown = (sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible)
+        sheets = {name: book.get_sheet_by_name(name) for name in shown}
     for name, sheet in sheets.items():
         rows = sheet.to_python(skip_empty_area=False)
         title = f"{origin.title}, sheet {name}" if len(sheets) > 1 else origin.title
@@ -54,7 +56,7 @@ def sheet_grids(data: bytes, origin: Origin) -> Iterator[tuple[str, Grid]]:
 def _column(number: int, header: Hashable, series: pd.Series) -> Column:
     if isinstance(series.dtype, pd.PeriodDtype):
         series = series.dt.start_time
-    if series.dtype.kind in "Miuf":
+    if series.dtype.kind in "Miuf" and not isinstance(series.dtype, pd.SparseDtype):
         cells = pa.array(series, from_pandas=True)
     else:
         values = series.astype(object).where(series.notna(), "")

@@ -1,13 +1,15 @@
 """Finding the table in a grid: where its data starts, and which text above it names each column."""
 
+import re
 from collections import Counter, defaultdict
 from dataclasses import replace
-from itertools import zip_longest
+from itertools import accumulate, zip_longest
 
 import numpy as np
 import pyarrow as pa
 
-from evofx.data.tables.grid import Grid
+from evofx.data.tables.date_text import month_named
+from evofx.data.tables.grid import ROWS, Grid
 from evofx.data.tables.limits import require_rows
 from evofx.data.tables.numbers import matching, numeric
 from evofx.data.tables.stamps import stamp_form
@@ -25,6 +27,8 @@ def find_table(grid: Grid) -> Table:
     if len(head) == len(grid.rows) and _runs_across(head):
         grid = Grid.of(replace(grid.origin, unit="column"), list(zip_longest(*head, fillvalue="")))
         head = grid.head(SAMPLE_ROWS)
+    elif len(head) == len(grid.rows) and (by_month := _month_by_month(grid, head)):
+        grid, head = by_month, by_month.head(SAMPLE_ROWS)
     body = find_body(head)
     if body is None:
         filled = [row for row, cells in enumerate(head) if any(cells)]
@@ -36,12 +40,18 @@ def find_table(grid: Grid) -> Table:
             f"{' | '.join(head[row])[:80]!r}. The table needs a column of dates, such as 2024-01-31, and one of prices."
         )
     start, anchor = body
-    above = [row for row in _last_section(head[:start]) if any(row)]
+    above = _unmerged([row for row in _last_section(head[:start]) if any(row)])
     filled = [sum(bool(cell) for column, cell in enumerate(row) if column != anchor) for row in above]
     headers = [row for row, count in zip(above, filled, strict=True) if count and count == max(filled)]
     width = int(grid.widths[start:].max())
+    usual = int(np.bincount(grid.widths[start:]).argmax())
+    if headers and anchor == 0 and usual == max(map(len, headers)) + 1 and grid.separator:
+        _add_corner(headers)
+    if headers and grid.separator in (" ", "  ") and len(headers[-1]) != usual:
+        # Spaces within headers or dates have shifted the headers off their columns.
+        above, headers = [], []
     if headers and grid.separator:
-        width = _header_width(grid, headers, start, anchor)
+        width = _header_width(grid, max(map(len, headers)), start, anchor)
 
     def column(index: int) -> Column:
         # The dates' own title may be alone on its row, below the others.
@@ -50,7 +60,8 @@ def find_table(grid: Grid) -> Table:
         size = len(grid.rows) - start
         return Column(index + 1, tuple(titles), tuple(labels), size, lambda rows: grid.cells(index, rows + start))
 
-    return Table(grid.origin, grid.lines[start:], [column(index) for index in range(width)], grid.separator)
+    columns = [column(index) for index in range(width)]
+    return Table(grid.origin, grid.lines[start:], columns, grid.separator, grid.widths[start:] < usual)
 
 
 def find_body(rows: Rows) -> tuple[int, int] | None:
@@ -69,7 +80,13 @@ def find_body(rows: Rows) -> tuple[int, int] | None:
     # Written dates outrank numbers that merely could be dates, unless they are a stray few.
     key = max(dated, key=lambda key: (len(dated[key]) * (4 if key[0] else 1), -key[1]))
     anchor, start = key[1], dated[key][0]
-    heading = next((row for row, cells in enumerate(rows) if role_of(_cell(cells, anchor)) in ("date", "time")), -1)
+
+    def is_header(row: int) -> bool:
+        cell = _cell(rows[row], anchor)
+        set_apart = not (row and any(rows[row - 1])) and sum(map(bool, rows[row])) > 1 and not numbers[row]
+        return role_of(cell) in ("date", "time") or (set_apart and row > start and cell.isalpha())
+
+    heading = next(filter(is_header, range(len(rows))), -1)
     # A few dated lines above the header are details, such as the latest quote.
     start = next((row for row in dated[key][:4] if row > heading), start)
     usual = Counter(frozenset(numbers[row]) for row in dated[key]).most_common(1)[0][0] - {anchor}
@@ -94,6 +111,39 @@ def _last_section(rows: Rows) -> Rows:
     return rows[next(starts, 0) :]
 
 
+def _unmerged(above: Rows) -> Rows:
+    """Where headers repeat, a name above them stands for its whole group, as a merged cell shows it."""
+    lowest = [cell for cell in above[-1] if cell] if above else []
+    if len(set(lowest)) == len(lowest):
+        return above
+
+    def spread(row: list[str]) -> list[str]:
+        padded = [_cell(row, column) for column in range(max(len(row), len(above[-1])))]
+        return list(accumulate(padded, lambda left, cell: cell or left)) if sum(map(bool, row)) > 1 else row
+
+    return [*map(spread, above[:-1]), above[-1]]
+
+
+def _add_corner(headers: Rows) -> None:
+    """R and pandas leave out the header of their row names."""
+    if role_of(headers[-1][0]) not in ("date", "time", None):
+        for header in headers:
+            header.insert(0, "")
+
+
+def _month_by_month(grid: Grid, rows: Rows) -> Grid | None:
+    """A table with a row for each year and a column for each month, rewritten with a row for each month."""
+    for top, header in enumerate(rows[:_FIRST_ROWS]):
+        months = {column: month for column, cell in enumerate(header) if (month := month_named(cell))}
+        if sorted(months.values()) == list(range(1, 13)) and (first := min(months)):
+            years = [row for row in range(top, len(rows)) if re.fullmatch(r"\d{4}", _cell(rows[row], first - 1))]
+            cells = [[f"{rows[y][first - 1]}-{m:02}", _cell(rows[y], c)] for y in years for c, m in months.items()]
+            lines = np.repeat(grid.lines[years], 12)
+            order = np.argsort([date for date, _ in cells], kind="stable")
+            return Grid(grid.origin, pa.array(cells, ROWS).take(order), lines[order], grid.separator) if years else None
+    return None
+
+
 def _cell(row: list[str], column: int) -> str:
     return row[column] if column < len(row) else ""
 
@@ -108,14 +158,8 @@ def _runs_across(rows: Rows) -> bool:
     return across > 3 and all(across > periods(list(cells)) for cells in zip_longest(*rows, fillvalue=""))
 
 
-def _header_width(grid: Grid, headers: Rows, start: int, anchor: int) -> int:
+def _header_width(grid: Grid, named: int, start: int, anchor: int) -> int:
     """Refuse cells beyond the header: an unquoted 1,234 would otherwise be read as 1."""
-    named = max(map(len, headers))
-    if anchor == 0 and grid.widths[start] == named + 1 and role_of(headers[-1][0]) not in ("date", "time", None):
-        # R leaves out the header of its row names.
-        for header in headers:
-            header.insert(0, "")
-        named += 1
     long = start + np.flatnonzero(grid.widths[start:] > named)
     for row in long[matching(grid.cells(named, long), r"^\d")]:
         if stamp_form(grid.cells(anchor, np.array([row]))[0].as_py()):

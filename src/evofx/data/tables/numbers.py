@@ -17,7 +17,7 @@ _MISSING = r"(?i)^([^\pL\pN]*|n\W?[acde]\W?|nan|nat|null|none|nil|missing|<na>|x
 # The bracketed letters are what €, £ and ¥ become when a file has too few words to show its code page.
 _SIGN = r"(?:[A-Z]{0,2}\p{Sc}|[ЂŁЈĄҐ]|kr\.?|zł|Kč|Ft|Fr\.|Rs\.?|Rp|TL|lei|руб\.?|円|元)"  # noqa: RUF001
 _CLEANING = (
-    (r'^="(.*)"$|^\'(.*)$', r"\1\2"),
+    (r'^="(.*)"$|^\'(.*?)\'?$', r"\1\2"),
     (r"[\x{2212}\x{2013}]", "-"),
     (r"^\((.*)\)$", r"-\1"),
     # A code with a digit or two, such as EUR1, is a name.

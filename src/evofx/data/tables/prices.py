@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from evofx.arrays import Floats
-from evofx.data.tables.numbers import parse_numbers
+from evofx.data.tables.numbers import numeric, parse_numbers
 from evofx.data.tables.table import Column, Table
+from evofx.data.tables.words import names_pair
 from evofx.errors import InputError
 
 
@@ -41,6 +42,8 @@ def price_columns(table: Table, columns: list[Column], bar: Bar | None) -> list[
     in_bars = any(column.hints & {"open", "high", "low"} for column in columns)
     closes = [column for column in columns if "close" in column.hints and in_bars]
     for found in (*([c for c in columns if c.role == role] for role in ("close", "mid", "price")), closes, columns):
+        if found and found[0].role and not in_bars:
+            found = [c for c in columns if c in found or names_pair(c.title)]
         if found is closes and len(found) == 3:
             found = [c for c in found if not c.hints & {"bid", "ask"}] or found
         if len(found) == 1:
@@ -48,6 +51,8 @@ def price_columns(table: Table, columns: list[Column], bar: Bar | None) -> list[
         bids, asks = ([c for c in found if side in c.hints and "aside" not in c.hints] for side in ("bid", "ask"))
         if len(bids) == len(asks) == 1 and sum("aside" not in c.hints for c in found) == 2 and bids != asks:
             return bids + asks
+        if len(found) == 2 and not any(c.titles for c in found) and _behaves_like_quote(table, found):
+            return found
         if found:
             break
     names = [str(column).removeprefix("column ") for column in found]
@@ -59,7 +64,9 @@ def price_columns(table: Table, columns: list[Column], bar: Bar | None) -> list[
     )
 
 
-def listed(names: list[str], most: int = 45) -> str:
+def listed(names: list[str]) -> str:
+    """As many as fit in a few lines."""
+    most = max(2, int((np.cumsum([len(name) + 2 for name in names]) <= 240).sum()))
     return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
@@ -83,9 +90,23 @@ def _is_bookkeeping(table: Table, column: Column) -> bool:
     """Volumes, changes, codes, row numbers, and whole numbers that never change."""
     if column.role is not None:
         return column.role in ("aside", "units", "key")
+    values = leading_values(table, column)
+    if "aside" in column.hints and (values < 0).any():
+        return True
+    if not column.titles and any(other.titles for other in table.columns):
+        # A few sums beside the table, or what is left of a DataFrame's row numbers.
+        rising = column.number == 1 and not (values % 1).any() and (np.diff(values) > 0).all()
+        if rising or numeric(column.sample).mean() < 0.25:
+            return True
     # With no header, a constant 1 before other digits may be a price cut at its decimal comma.
     steps = (0, 1, -1) if column.titles or column is table.columns[-1] else (1, -1)
     return "volume" in column.title.lower() or counts_rows(table, column, steps)
+
+
+def _behaves_like_quote(table: Table, two: list[Column]) -> bool:
+    """A bid and its ask: the second is always a hair above the first."""
+    bids, asks = (leading_values(table, column) for column in two)
+    return len(bids) >= 10 and bool(np.mean((asks > bids) & (asks < 1.005 * bids)) > 0.95)
 
 
 def _behaves_like_bar(table: Table, four: list[Column], newest_first: bool) -> Bar | None:

@@ -6,10 +6,10 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from evofx.arrays import Flags
+from evofx.arrays import Flags, Floats, Integers
 from evofx.data.tables.numbers import holds_numbers
 from evofx.data.tables.prices import listed
-from evofx.data.tables.table import Column, Table, as_text, distinct, is_text
+from evofx.data.tables.table import SAMPLE_ROWS, Column, Table, as_text, distinct, is_text
 from evofx.data.tables.words import fold
 from evofx.errors import InputError
 
@@ -36,11 +36,7 @@ def select(
                 raise InputError(_not_found(table, item, numeric, keys))
             chosen, rows = found
     if key := _stacking_key(keys, times, rows):
-        names = [text for text in as_text(key.cells).filter(rows & times.notna()).unique().to_pylist() if text]
-        raise InputError(
-            f"{table.origin.title} stacks {len(names)} series, told apart by {key}: {listed(names)}. "
-            f"Pick one by adding #{name + ',' if name else ''}{names[0]} to the file's name."
-        )
+        raise _stacked(table, key, np.flatnonzero(rows & times.notna()), name)
     # An empty close must be reported as empty, not replaced by whichever column is left.
     # Currency ticks are the exception: they have a bid and an ask, and no last trade.
     quoted = {"bid", "ask"} <= {column.role for column in numeric}
@@ -49,6 +45,27 @@ def select(
         return usable or chosen, rows
     raise InputError(
         f"{table.origin.at(table.rows[0])}: no {'such ' * bool(name)}column holds numbers. Add the prices."
+    )
+
+
+def refuse_mixed_series(table: Table, columns: list[Column], rows: Integers, values: Floats, name: str | None) -> None:
+    """Ticks of several series never share a stamp, but the price leaps whenever the column that names them changes."""
+    priced = np.flatnonzero(values > 0)[:SAMPLE_ROWS]
+    logs = np.log(values[priced])
+    for key in (column for column in columns if is_text(column.sample) and not holds_numbers(column)):
+        which = distinct(key.take(rows[priced]))[1]
+        grouped = np.argsort(which, kind="stable")
+        across = np.abs(np.diff(logs))[np.diff(which) != 0]
+        within = np.abs(np.diff(logs[grouped]))[np.diff(which[grouped]) == 0]
+        if min(len(across), len(within)) >= 5 and np.median(across) > max(0.01, 20 * within.mean()):
+            raise _stacked(table, key, rows, name)
+
+
+def _stacked(table: Table, key: Column, rows: Integers, name: str | None) -> InputError:
+    names = [" ".join(text.split()) for text in as_text(key.take(rows)).unique().to_pylist() if text]
+    return InputError(
+        f"{table.origin.title} stacks {len(names)} series, told apart by {key}: {listed(names)}. "
+        f"Pick one by adding #{name + ',' if name else ''}{names[0]} to the file's name."
     )
 
 
@@ -64,8 +81,10 @@ def _narrow(
         picks = []
         for key in keys:
             cells, which = distinct(as_text(key.cells))
-            if (pick := rows & np.array([matches(name, text) for text in cells.to_pylist()])[which]).any():
-                picks.append(pick)
+            found_by = (np.array([how(name, text) for text in cells.to_pylist()]) for how in (matches, _MATCHES[1]))
+            pick, respelled = (rows & flags[which] for flags in found_by)
+            if pick.any():
+                picks.append(pick | respelled if times[pick | respelled].is_unique else pick)
         if picks:
             # A code may be in several columns. Taking every match leaves any doubt to the check for stacking.
             single = [pick for pick in picks if times[pick].is_unique]
@@ -83,7 +102,8 @@ def _stacking_key(keys: list[Column], times: pd.DatetimeIndex, rows: Flags) -> C
         cells, which = distinct(as_text(key.cells).filter(rows))
         left = pd.DataFrame({"time": stamps, "key": which}).duplicated().sum() if repeats else 0
         names = [text for text in cells.to_pylist() if text]
-        if len(names) > 1 and (key.role == "key" or (left < 0.9 * repeats and len(names) < len(stamps))):
+        named_apart = key.role == "key" and len({fold(text).replace(" ", "") for text in names}) > 1
+        if named_apart or (len(names) > 1 and left < 0.9 * repeats and len(names) < len(stamps)):
             found.append((left, len(names), max(map(len, names)), key.number, key))
     return min(found)[-1] if found else None
 

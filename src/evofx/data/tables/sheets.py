@@ -11,34 +11,51 @@ from evofx.data.tables.words import fold
 from evofx.errors import InputError
 
 Result = TypeVar("Result")
-_COVER_SHEET_ROWS = 20
+_COVER_SHEET_ROWS = 10
 
 
 def read_one(sheets: Sheets, title: str, name: str | None, read: Callable[[Table, str | None], Result]) -> Result:
     """`read` the only table that holds the series. NAME may start with a sheet's own name, as in `Daily,USD`."""
-    first, _, rest = (name or "").partition(",")
-    for sheet, open_table in sheets.items():
-        if sheet and (len(sheets) > 1 or rest) and fold(first) in (fold(sheet), fold(PurePosixPath(sheet).stem)):
-            return read(open_table(), rest.strip() or None)
-    results: list[Result] = []
-    rivals: list[str] = []
+    if name and len(sheets) > 1 and (named := _named(sheets, name, lambda wanted, sheet: wanted == sheet)):
+        return read(sheets[named[0]](), named[1])
+    results: dict[str, Result] = {}
+    large: list[str] = []
     errors: list[InputError] = []
     for sheet, open_table in sheets.items():
         table = None
         try:
             table = open_table()
-            results.append(read(table, name))
-            rivals.append(sheet)
+            results[sheet] = read(table, name)
         except InputError as error:
             errors.insert(0 if table else len(errors), error)
-            # A real table with a fault in it must not lose by default to another sheet.
-            if table and name is None and len(table.rows) > _COVER_SHEET_ROWS:
-                rivals.append(sheet)
+        # A real table with a fault in it must not lose by default to another sheet.
+        if table and (sheet in results or name is None) and len(table.rows) > _COVER_SHEET_ROWS:
+            large.append(sheet)
+    rivals = large or list(results)
     if len(rivals) > 1:
         raise InputError(
             f"{title} holds {len(rivals)} tables: {listed(rivals)}. "
             f"Pick one by adding #{rivals[0]}{',' + name if name else ''} to the file's name."
         )
-    if not results:
-        raise errors[0] if errors else InputError(f"{title} holds no table. Export or download it again.")
-    return results[0]
+    if rivals and rivals[0] in results:
+        return results[rivals[0]]
+    if name and (named := _named(sheets, name, lambda wanted, sheet: wanted in sheet)):
+        return read(sheets[named[0]](), named[1])
+    if errors and name and len(sheets) > 1:
+        raise InputError(f"{errors[0]} The file's tables are {listed(list(sheets))}.")
+    raise errors[0] if errors else InputError(f"{title} holds no table. Export or download it again.")
+
+
+def _named(sheets: Sheets, name: str, matches: Callable[[str, str], bool]) -> tuple[str, str | None] | None:
+    """The one sheet that NAME starts with, and the rest of NAME. A sheet's own name may hold commas."""
+    items = name.split(",")
+    for count in range(len(items), 0, -1):
+        wanted = _bare(",".join(items[:count]))
+        found = [s for s in sheets if any(matches(wanted, _bare(text)) for text in (s, PurePosixPath(s).stem))]
+        if wanted and len(found) == 1:
+            return found[0], ",".join(items[count:]).strip() or None
+    return None
+
+
+def _bare(text: str) -> str:
+    return fold(text).replace(" ", "")

@@ -10,10 +10,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from evofx.arrays import Flags, Floats, Integers
+from evofx.arrays import Floats, Integers
 from evofx.data.spec import ORDERS
-from evofx.data.steps import Stamps, wall_clock
-from evofx.data.tables.date_text import NO_DATE, meanings
+from evofx.data.steps import Stamps, reversals, wall_clock
+from evofx.data.tables.date_text import NO_DATE, days_named, meanings
 from evofx.data.tables.numbers import floats, matching
 from evofx.data.tables.table import as_text, distinct
 from evofx.errors import InputError
@@ -21,14 +21,17 @@ from evofx.errors import InputError
 Place = Callable[[int], str]
 _NUMBER = re.compile(r"-?\d+([.,]\d+)?([eE]\+?\d+)?")
 _CLOCK = re.compile(r"\d?\d:\d\d(:\d\d([.,:]\d+)?)?")
-# Clocks without colons, or with the half of the day before them, and how to respell them.
+# Clocks without colons or with the half of the day before them, colons that are no clock's, and how to respell them.
 _ODD_CLOCKS = (
     (r"(?:오전|上午|午前) ?([\d:]+)$", r"\1 AM"),
     (r"(?:오후|下午|午後) ?([\d:]+)$", r"\1 PM"),
     (r"^((?:19|20)\d{6})[ T]?(\d\d)(\d\d)(\d\d)(\d{3})$", r"\1 \2:\3:\4.\5"),
     (r"^((?:19|20)\d{6}|\S{8,10}[ T])[ T]?(\d\d)(\d\d)(\d\d)(Z?)$", r"\1 \2:\3:\4\5"),
     (r"^((?:19|20)\d{6})[ T]?(\d\d)(\d\d)$", r"\1 \2:\3"),
-    (r"^(\S{8,10}) (\d?\d)\.(\d\d)\.(\d\d)$", r"\1 \2:\3:\4"),
+    (r"^(\S{8,11})[ _](\d?\d)[.-](\d\d)[.-](\d\d)( [AP]M)?$", r"\1 \2:\3:\4\5"),
+    (r"^(\d+\W\d+\W\d+)[ T](\d?\d)h?( ?[AP]M)?$", r"\1 \2:00\3"),
+    (r"^(\d\d\W?[A-Za-z]{3}\W?\d{2,4}):", r"\1 "),
+    (r"^(\d{4}):(Q?\d\d?)$", r"\1-\2"),
     (r"^(\S{8,10}) (\d?\d)[.h](\d\d)$", r"\1 \2:\3"),
 )
 _AFTER_HOUR = r"^(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d)(?:[.,:](?P<fraction>\d+))?)?(?P<tail>.*)$"
@@ -36,7 +39,8 @@ _TAIL = re.compile(
     r"\s*(?:(?P<half>[ap])\.? ?m\b\.?|uhr)?\s*"
     # A zone's name or a doubtful abbreviation (IST, CST) is passed over, which leaves the zone unknown.
     r"(?:[a-z]+/[a-z_/]+$|(?P<zone>z|utc|gmt|[ce]es?t|[ep][sd]t|bst|jst|msk)|[a-z]{1,4}t$)?"
-    r"\s*(?:(?P<sign>[+-])(?P<hours>[01]?\d)(?::?(?P<minutes>\d\d))?\b)?(?:\s*[(\[].*[)\]])?(?P<rest>.*)",
+    r"\s*(?:(?P<sign>[+-])(?P<hours>[01]?\d)(?::?(?P<minutes>\d\d))?\b)?(?:\s*[(\[].*[)\]]| [a-z]{3,4}$)?"
+    r"(?P<rest>.*)",
     re.IGNORECASE | re.DOTALL,
 )
 _ZONE_HOURS = {
@@ -62,7 +66,7 @@ def stamp_form(cell: str) -> str | None:
     """ "text" for what can only be a date; for a number that may be one, "digits", "serial" or an epoch's unit."""
     if not _NUMBER.fullmatch(cell):
         return "text" if _names_a_date(cell) else None
-    if re.fullmatch(r"\d+|\d{4}\.\d\d|\d\d\.\d{4}", cell) and _names_a_date(cell):
+    if re.fullmatch(r"\d+|\d{4}\.\d\d?|\d\d\.\d{4}", cell) and _names_a_date(cell):
         return "digits"
     number = float(cell.replace(",", "."))
     if 10_000 < number < 60_000:
@@ -83,14 +87,34 @@ def parse_stamps(cells: pa.Array, form: str, order: str | None, place: Place) ->
         if matching(spread, pattern).any():
             cells = pc.replace_substring_regex(cells, pattern, replacement)
     texts, which, seconds, offsets = _split_clock(cells)
+    texts = _numbered_periods(texts)
     options = np.array([meanings(text) for text in texts], dtype="datetime64[D]")
     days = options[:, _choose_order(options, texts, order, lambda text: place(int(np.argmax(which == text))))]
-    clock = days[which] + _spans(seconds * 1e6)
+    # A year's or month's figure among those of shorter periods is a summary of them.
+    lengths = np.where(np.isnat(days), 0, [days_named(text) for text in texts])
+    days[lengths > np.bincount(lengths, weights=lengths > 0).argmax()] = np.datetime64("NaT", "D")
+    clock = days[which] + _spans(_without_drift(seconds) * 1e6)
     return _with_offsets(clock, offsets, place)
 
 
+def _numbered_periods(texts: list[str]) -> list[str]:
+    """2020-3 is a quarter if the count never passes 4 in years, and 2020.1 is October if January is 2020.01."""
+    found = [re.fullmatch(r"(\d{4})\W(\d\d?)", text) for text in texts]
+    counts = [match[2] for match in found if match]
+    if len(counts) > 4 and set(counts) == set("1234"):
+        return [f"{match[1]}Q{match[2]}" if match else text for match, text in zip(found, texts, strict=True)]
+    return [re.sub(r"^(\d{4})\.1$", r"\1.10", text) for text in texts] if "09" in counts else texts
+
+
+def _without_drift(seconds: Floats) -> Floats:
+    """A spreadsheet that adds 1/24 to each row's time soon gives 10:59:59.995 for 11:00."""
+    whole = np.round(seconds / 60) * 60
+    drift = np.abs(np.nan_to_num(seconds - whole))
+    return whole if drift.min() == 0 and drift.max() < 0.1 else seconds
+
+
 def _names_a_date(cell: str) -> bool:
-    for pattern, replacement in _ODD_CLOCKS if len(cell) > 11 else ():
+    for pattern, replacement in _ODD_CLOCKS if cell[:1].isdigit() else ():
         cell = re.sub(pattern, replacement, cell)
     if clock := _CLOCK.search(cell):
         cell = f"{cell[: clock.start()]} {_read_tail(cell[clock.end() :])[2]}"
@@ -162,15 +186,18 @@ def _choose_order(options: Stamps, texts: list[str], told: str | None, place: Pl
     differs = read[:, best[0]] & (options[:, best] != options[:, best[:1]]).any(axis=1)
     if differs.any():
         unevenness = [_unevenness(options[read[:, order], order]) for order in best]
-        best = [order for order, score in zip(best, unevenness, strict=True) if score < 5 * min(unevenness)]
+        even = [order for order, score in zip(best, unevenness, strict=True) if score < 5 * min(unevenness)]
+        # A hole makes the true calendar uneven too, but leaves its dates in order.
+        in_order = [order for order in best if not reversals(options[read[:, order], order])]
+        best = even if set(even) & set(in_order) else sorted(even + in_order)
         best = [order for order in best if _on_weekdays(options[read[:, order], order])] or best
         example = int(differs.argmax())
-        if len(best) > 1 and not (best[0] == 0 and re.fullmatch(r"\d+\.\d+\.\d{4}", texts[example])):
+        day_first_by_custom = re.fullmatch(r"\d+\.\d+\.\d{4}|\d+\W\D+\W\d+", texts[example])
+        if len(best) > 1 and not (best[0] == 0 and day_first_by_custom):
             raise InputError(
                 f"{place(example)}: {texts[example]!r} can be read {' or '.join(ORDERS[o] for o in best)}, and no "
                 f"other date settles which. Add {' or '.join('@' + ORDERS[o] for o in best)} after the file's name."
             )
-    _refuse_half_converted(options[:, best[0]], (options == options[:, :1]).all(axis=1), texts, place)
     return int(best[0])
 
 
@@ -182,19 +209,6 @@ def _unevenness(days: Stamps) -> float:
 def _on_weekdays(days: Stamps) -> bool:
     """Days and months swapped scatter dates over the week, and eight or more then hardly all miss the weekend."""
     return len(np.unique(days)) >= 8 and bool(np.is_busday(days).all())
-
-
-def _refuse_half_converted(days: Stamps, certain: Flags, texts: list[str], place: Place) -> None:
-    """A spreadsheet in the wrong locale turns 02/01 into a date, swapped, and leaves 13/01 as text."""
-    gaps = np.diff(days[~np.isnat(days)]).view(np.int64)
-    left_as_text = ~certain & ~np.isnat(days)
-    converted = [row for row in np.flatnonzero(certain).tolist() if re.match(r"\d{4}-", texts[row])]
-    if converted and left_as_text.any() and (gaps < 0).any() and (gaps > 0).any():
-        raise InputError(
-            f"{place(converted[0])}: dates such as {texts[converted[0]]!r} are mixed with dates such as "
-            f"{texts[left_as_text.argmax()]!r}, out of order; a spreadsheet may have swapped days and months. "
-            "Export the dates again in one format."
-        )
 
 
 def _with_offsets(clock: Stamps, offsets: Floats, place: Place) -> pd.DatetimeIndex:

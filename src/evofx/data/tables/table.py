@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import pyarrow as pa
 
-from evofx.arrays import Integers
+from evofx.arrays import Flags, Integers
 from evofx.data.reading import Origin
 from evofx.data.tables.words import role_of, roles_within
 
@@ -55,10 +55,13 @@ class Column:
 
 @dataclass(frozen=True, eq=False)
 class Table:
+    """`short` flags the rows of a text file that have fewer cells than most."""
+
     origin: Origin
     rows: Integers
     columns: list[Column]
     separator: str | None = None
+    short: Flags | None = None
 
 
 def is_text(cells: pa.Array) -> bool:

@@ -1,5 +1,6 @@
 """Which column or columns of a table tell the time."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 
@@ -9,12 +10,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from evofx.data.steps import all_midnight
+from evofx.data.tables.date_text import month_named
 from evofx.data.tables.numbers import floats, matching
 from evofx.data.tables.stamps import parse_stamps, stamp_form
 from evofx.data.tables.table import Column, Table, as_text
+from evofx.data.tables.words import fold
 from evofx.errors import InputError
 
-_TIME_ROLES = {"date", "time", "year", "month", "quarter", "day"}
+_TIME_ROLES = {"date", "time", "year", "month", "quarter", "week", "day"}
+_SMALL_PARTS = {"quarter", "month", "week", "day", "hour", "minute"}
 _CLOCK = r"(?i)^\d?\d:\d\d(:\d\d([.,]\d+)?)? ?([ap]m)? ?(z|utc|gmt)?([+-][\d:]+)?$"
 
 
@@ -38,8 +42,11 @@ def find_timeline(table: Table, order: str | None, chosen: Column | None = None)
     # A date of download or revision is on every row too, but changes less often.
     candidates = written or list(forms)
     most = max((len(column.sample.unique()) for column in candidates), default=0)
+    candidates = sorted(candidates, key=falls_due)
     main = chosen or next((column for column in candidates if len(column.sample.unique()) >= 0.9 * most), None)
-    within_year = parts.get("month") or parts.get("quarter") or parts.get("date")
+    within_year = parts.get("month") or parts.get("quarter") or parts.get("week") or parts.get("date")
+    if main and forms.get(main) == "digits" and (months := _months_beside(table, main)):
+        parts["year"], within_year = main, months
     if (
         not chosen
         and "year" in parts
@@ -57,12 +64,31 @@ def find_timeline(table: Table, order: str | None, chosen: Column | None = None)
     times = parse_stamps(cells, form, order, lambda row: table.origin.at(table.rows[row]))
     if not chosen and all_midnight(times.dropna()) and (clock := _clock(table, used, parts)):
         days = pa.array(times.tz_localize(None)).cast(pa.date32())
+        # A date may be written only beside its day's first time.
+        carried = matching(as_text(cells), "^$") & matching(as_text(clock[1]), r"^\d")
+        days = pc.if_else(carried, pc.fill_null_forward(days), days)
         used, stamps = used + clock[0], _join(" ", as_text(days), clock[1])
         times = parse_stamps(stamps, "text", None, lambda row: table.origin.at(table.rows[row]))
         cells = cells if not times.hasnans else pc.utf8_trim_whitespace(_join(" ", as_text(cells), clock[1]))
     spare = [c for c in table.columns if c not in used and (c in written or (c.role in _TIME_ROLES and c in forms))]
-    spare += [c for c in table.columns if c not in used and c.role in ("month", "day", "quarter", "hour", "minute")]
+    spare += [c for c in table.columns if c not in used and c.role in _SMALL_PARTS]
     return Timeline(times, cells, used, spare)
+
+
+def falls_due(column: Column) -> bool:
+    """Whether its dates say when a deal settles or ends, which is after its price was set."""
+    return bool(re.search(r"\b(value|valuta|settle|matur|expir|deliver)", fold(column.title)))
+
+
+def _months_beside(table: Table, years: Column) -> Column | None:
+    """Whatever their headers say, years that repeat and are followed by months make one date with them."""
+    beside = next((column for column in table.columns if column.number == years.number + 1), None)
+    year_texts = [text for text in as_text(years.sample).to_pylist() if text.isdigit()]
+    if beside is None or not all(re.fullmatch(r"\d{4}", text) for text in year_texts):
+        return None
+    texts = as_text(beside.sample).unique().to_pylist()
+    months = {int(text) if text.isdecimal() else month_named(text) for text in texts} - {None}
+    return beside if months == set(range(1, 13)) and len(set(year_texts)) < len(years.sample) / 6 else None
 
 
 def _form(column: Column, chosen: bool) -> str | None:
@@ -94,6 +120,8 @@ def _joined_parts(columns: list[Column]) -> pa.Array:
     year, *rest = (as_text(column.cells) for column in columns)
     if columns[1].role == "quarter":
         rest[0] = pc.replace_substring_regex(rest[0], r"^\D?(\d)$", r"Q\1")
+    if columns[1].role == "week":
+        rest[0] = pc.replace_substring_regex(rest[0], r"^\D*(\d+)$", r"W\1")
     # Printed tables give each year once, beside its first month.
     year = pc.fill_null_forward(pc.if_else(pc.equal(year, ""), None, year)).fill_null("")
     return pc.if_else(pc.equal(rest[-1], ""), rest[-1], _join("-", year, *rest))

@@ -15,6 +15,7 @@ _HEADERS = {
     "year": "year,yr,yyyy,jahr,année,año,anno,rok,jaar,år,yil,vuosi,год,рік,年,년",
     "month": "month,mon,mm,monat,mois,mes,mese,miesiąc,měsíc,maand,månad,måned,ay,месяц,月,월",
     "quarter": "quarter,qtr,quartal,trimestre,kwartał,квартал",
+    "week": "week,wk,woche,kw,semaine,semana,неделя",
     "day": "day,dd,tag,jour,día,giorno,dzień,den,dag,gün,день,日,일",
     "close": "close,closing,last,settle,settlement,schluss,schlusskurs,zuletzt,letzter,clôture,dernier,cierre,"
     "último,fechamento,chiusura,zamknięcie,ostatnio,slot,slotkoers,laatste,stängning,senaste,kapaniş,şimdi,"
@@ -23,18 +24,24 @@ _HEADERS = {
     "открытие,откр,开盘,开盘价,開盤,始値,시가",
     "high": "high,max,maximum,hoch,haut,máximo,máxima,massimo,najwyższy,hoog,yüksek,макс,最高,最高价,高値,고가",
     "low": "low,min,minimum,tief,bas,mínimo,mínima,najniższy,laag,düşük,мин,最低,最低价,安値,저가",
-    "mid": "mid,middle,midpoint,mid rate,middle rate,mid price,central rate,mittelkurs,kurs średni,中间价,仲値,ttm",
+    "mid": "mid,middle,midpoint,mid rate,middle rate,mid price,central rate,mittelkurs,kurs średni,"
+    "střed,中间价,仲値,ttm",
     "price": "price,rate,value,obs value,observation value,exchange rate,fx rate,spot,spot rate,fixing,kurs,kurz,"
     "curs,wert,preis,wechselkurs,cours,taux,taux de change,valeur,precio,valor,tipo de cambio,cotação,cotización,"
     "preço,prezzo,valore,cambio,koers,cena,fiyat,цена,курс,значение,价格,汇率",
-    "bid": "bid,buy,buying,geld,ankauf,achat,compra,kupno,aliş,покупка,ttb",
-    "ask": "ask,offer,sell,selling,brief,verkauf,vente,venta,venda,sprzedaż,satiş,продажа,tts",
+    "bid": "bid,buy,buying,geld,geldkurs,ankauf,achat,compra,acquisto,kupno,kupna,nákup,beli,aliş,покупка,ttb",
+    "ask": "ask,offer,sell,selling,brief,briefkurs,verkauf,vente,venta,venda,vendita,sprzedaż,sprzedaży,"
+    "prodej,jual,satiş,продажа,tts",
     "units": "nominal,unit,units,quantity,amount,množství,номинал,единиц,кількість одиниць",
-    "key": "symbol,ticker,pair,currency,ccy,currency code,instrument,series,series id,währung,devise,moneda,валюта",
+    "key": "symbol,sym,ticker,pair,currency pair,currency,ccy,currency code,instrument,series,series id,"
+    "währung,devise,moneda,валюта",
     "aside": "volume,vol,tickvol,tick volume,real volume,volumen,wolumen,umsatz,объём,成交量,出来高,spread,openint,"
     "open interest,change,chg,pct change,var,variation,изм,return,returns,dividends,stock splits,capital gains,"
-    "id,no,nr,row,per,code,decimals,unit mult,multiplier,scalar id,weekday,week,jul day",
+    "id,no,nr,row,per,code,decimals,unit mult,multiplier,scalar id,weekday,jul day,size,"
+    "veränderung,variación,variação,rendite",
 }
+_SUMMARIES = "average avg mean total subtotal sum mittelwert durchschnitt summe moyenne promedio media среднее итого"
+_MAJORS = "usd|eur|gbp|jpy|chf"
 _BAR_PARTS = ("open", "high", "low", "close")
 _NOT_THE_CLOSE = {"adj", "adjusted", "prev", "previous", "change", "updated", "time", "date"}
 
@@ -52,6 +59,14 @@ _ROLES = {fold(header): role for role, headers in _HEADERS.items() for header in
 def role_of(header: str) -> str | None:
     """The meaning of the whole header, leaving aside a unit in brackets."""
     return _ROLES.get(fold(header)) or _ROLES.get(fold(re.sub(r"[(\[].*", "", header)))
+
+
+def names_summary(text: str) -> bool:
+    return not set(fold(text).split()).isdisjoint(fold(_SUMMARIES).split())
+
+
+def names_pair(header: str) -> bool:
+    return bool(re.fullmatch(rf"({_MAJORS}) ?[a-z]{{3}}|[a-z]{{3}} ?({_MAJORS})", fold(header)))
 
 
 def roles_within(header: str) -> set[str]:
