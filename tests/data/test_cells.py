@@ -33,6 +33,10 @@ def numbers(file):
         *((cell, "2020-03-01") for cell in ("2020-03", "2020M03", "2020M3", "03/2020", "Mar 2020", "Mar-20")),
         *((cell, "2020-03-01") for cell in ("2020 MAR", "März 2020", "2020年3月", "marzo de 2020")),
         *((cell, "2020-04-01") for cell in ("2020-Q2", "2020Q2", "Q2 2020", "2Q20", "2020T2")),
+        *((cell, "2020-07-01") for cell in ("2020:Q3", "3. Quartal 2020", "3T20", "2020-S2", "2020:07")),
+        *((cell, "2020-06-16") for cell in ("mar 16/06/2020", "16. června 2020", "2020/6/16(火)", "16-Jun-20")),
+        *((cell, "2020-03-13T17:00:00") for cell in ("13MAR2020:17:00:00", "2020-03-13T17", "3/13/2020 5 PM")),
+        ("2020-01-06/2020-01-12", "2020-01-06"),
         ("2020", "2020-01-01"),
         ("2020-W02", "2020-01-06"),
         ("31 Dec 99", "1999-12-31"),
@@ -68,6 +72,7 @@ def test_dates(stamps, cell, meaning):
         ("<DATE>\t<TIME>", "20200303\t93000", "2020-03-03T09:30:00"),
         ("Year\tMonth\tDay\tHour", "2020\t3\t3\t9", "2020-03-03T09:00:00"),
         ("Year\tPeriod", "2020\tM03", "2020-03-01"),
+        ("Year\tWeek", "2020\t2", "2020-01-06"),
         ("Year\tQuarter", "2020\t2", "2020-04-01"),
     ],
 )
@@ -81,6 +86,24 @@ def test_a_year_given_once_covers_its_months(stamps):
         "2019-12-01",
         "2020-01-01",
     ]
+
+
+def test_a_date_given_once_covers_its_times(stamps):
+    assert stamps(["2020-03-03\t22:00", "\t23:00"], header="Date\tTime")[1] == "2020-03-03T23:00:00"
+
+
+def test_a_count_that_never_passes_four_is_of_quarters(stamps):
+    assert stamps(["2019-1", "2019-2", "2019-3", "2019-4", "2020-1"])[3:] == ["2019-10-01", "2020-01-01"]
+
+
+def test_a_spreadsheets_drifting_hours_are_whole(stamps):
+    assert stamps(["2020-03-03 23:00:00", "2020-03-03 23:59:59.995"])[1] == "2020-03-04T00:00:00"
+
+
+@pytest.mark.parametrize("pattern", ["%y-%b-%d", "%d-%b-%y"])
+def test_two_digits_at_either_end_of_a_months_name(stamps, pattern):
+    days = pd.bdate_range("2023-01-02", periods=60)
+    assert stamps(days.strftime(pattern)) == list(days.strftime("%Y-%m-%d"))
 
 
 def test_one_late_date_settles_the_order_of_all(stamps):
@@ -105,6 +128,8 @@ def test_dates_that_read_both_ways_are_refused_until_told(stamps):
 def test_dates_half_swapped_by_a_spreadsheet_are_refused(stamps):
     with pytest.raises(InputError, match="swapped days and months"):
         stamps(["2020-10-02", "2020-11-02", "2020-12-02", "13/02/2020", "14/02/2020"])
+    with pytest.raises(InputError, match="swapped days and months"):
+        stamps(["2020-10-02", "2020-11-02", "2020-12-02", "2020-02-13", "2020-02-14"])
 
 
 @pytest.mark.skipif(not hasattr(time, "tzset"), reason="needs tzset")

@@ -25,6 +25,7 @@ def test_a_sound_history_has_no_notices(seed):
         (WALK.mask(ROW >= 80, WALK / 1e6), f"on {DAYS[80].date()}; kept as given, so if the unit"),
         (WALK[(ROW > 150) | (ROW % 5 == 0)], "much further apart than one day"),
         (WALK[:200], f"ended long ago, on {DAYS[199].date()}"),
+        (WALK.shift(30, "D"), "dated in the future"),
         (WALK * 0 + 7.8, "never moves from 7.8"),
         (WALK**0.05, "looks pegged"),
     ],

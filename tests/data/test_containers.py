@@ -71,6 +71,30 @@ def test_several_sheets_need_a_name(file):
     assert load(path + "#yen").values.tolist() == [120]
 
 
+def test_sheets_by_part_of_their_name(file):
+    path = file(workbook(**{"EUR-USD daily": ROWS, "Daily, 7-Day": ROWS[:2]}))
+    assert_is_the_series(load(path + "#EURUSD"))
+    assert len(load(path + "#Daily, 7-Day").values) == 1
+
+
+def test_cover_sheets_and_hidden_sheets_are_passed_over(file):
+    rows = [[date(2020, 1, day), 1.5] for day in range(1, 29)]
+    book = openpyxl.load_workbook(io.BytesIO(workbook(Cover=[["Saved", date(2024, 5, 1), 28]], Old=rows[1:], New=rows)))
+    book["Old"].sheet_state = "hidden"
+    book.save(stream := io.BytesIO())
+    assert len(load(file(stream.getvalue())).values) == 28
+
+
+def test_a_csv_opened_into_one_column(file):
+    assert_is_the_series(load(file(workbook(Sheet=[[line] for line in CSV.decode().split()]))))
+
+
+def test_an_index_of_years_or_of_years_and_months():
+    assert load(pd.Series([1.5, 1.6, 1.7], range(2001, 2004))).times[-1] == pd.Timestamp("2003")
+    months = pd.Series(1.5, pd.date_range("2001", periods=24, freq="MS"))
+    assert load(months.groupby([months.index.year, months.index.month]).last()).times.equals(months.index)
+
+
 def test_a_sheet_with_dates_and_times_apart(file):
     rows = [["Date", "Time", "Rate"], *([date(2020, 1, 13), time(hour), 1.5] for hour in (9, 10))]
     assert load(file(workbook(Rates=rows))).times.hour.tolist() == [9, 10]
@@ -85,6 +109,9 @@ def test_a_sheet_with_dates_and_times_apart(file):
         SERIES[::-1],
         SERIES.astype("Float32"),
         SERIES.astype(str),
+        SERIES.astype("Sparse[float]"),
+        SERIES.reset_index().convert_dtypes(dtype_backend="pyarrow"),
+        SERIES.rename("X").reset_index().set_axis(pd.Index([0, 9])),
         SERIES.tz_localize("Asia/Tokyo"),
         SERIES.to_period("D"),
         SERIES.set_axis(SERIES.index.date),

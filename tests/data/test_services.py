@@ -1,7 +1,9 @@
 """Downloads, against a server on the loopback address and a stand-in for yfinance."""
 
+import errno
 import io
 import os
+import subprocess
 import sys
 import threading
 import zipfile
@@ -116,6 +118,38 @@ def test_runs_that_share_a_cache_never_see_half_a_file(server, cache, newer):
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(update_and_load, range(4))) == ["2099-01-05"] * 4
     assert len(list(cache.iterdir())) == 1
+
+
+@pytest.fixture(params=["ecb", "fred"])
+def refresh(request, server, cache, newer):
+    """A cached copy that is due for replacing, and the command that replaces it."""
+    ecb_case = request.param == "ecb"
+    server.answers = [archive(list), newer] if ecb_case else [FRED, FRED + b"2020-01-16,1.3\n"]
+    command = ["data", "update"] if ecb_case else ["data", "show", "fred:DEXUSEU"]
+    CliRunner().invoke(app, command)
+    (path,) = cache.rglob("*.*")
+    os.utime(path, (0, 0))
+    return path, command
+
+
+def test_a_full_disk_leaves_the_copy_whole(server, refresh, monkeypatch):
+    def full(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    path, command = refresh
+    monkeypatch.setattr(os, "fsync", full)
+    done = CliRunner().invoke(app, command)
+    assert "No space left" in str(done.exception) or "no copy was kept" in done.output
+    assert [each.read_bytes() for each in path.parent.iterdir()] == server.answers[:1]
+
+
+def test_a_kill_while_writing_leaves_the_copy_whole(server, refresh):
+    path, command = refresh
+    script = "import os, evofx.cli; os.fsync = lambda _: os._exit(9); evofx.cli.main()"
+    assert subprocess.run([sys.executable, "-c", script, *command], check=False).returncode == 9
+    assert path.read_bytes() == server.answers[0]
+    CliRunner().invoke(app, command)
+    assert path.read_bytes() == server.answers[1]
 
 
 def test_fred_is_asked_once_an_hour(server, cache):

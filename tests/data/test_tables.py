@@ -64,6 +64,19 @@ LAYOUTS = {
     "spreadsheet serials": "Date,Rate\n43843,1.1\n43844,1.25\n43845,1.2\n",
     "two-digit years": "Date,Rate\n" + rows("{n}-Jan-20,{p}"),
     "time across the page": "Country,2020-01-12,2020-01-13,2020-01-14,2020-01-15\nEuro area,..,1.1,1.25 p,1.2\n",
+    "a quote above an unknown header": "2024-05-01,1.07\n\nHandelstag,Fix\n" + rows("{d},{p}"),
+    "a header as a comment": "# date close volume\n" + rows("{d} {p} 7{n}0"),
+    "spaces within dates and between cells": "datetime close\n" + rows("{d} 00:00 {p}"),
+    "spaces within dates only": "Date,Rate\n" + rows("{d} 00:00:00 +0000 UTC,{p}"),
+    "subtotals": "Date,Rate\n2020-01-13,1.1\nAverage,7\n2020-01-14,1.25\nJan 2020,7\n2020-01-15,1.2\n2020,7",
+    "a count below": "Date,Rate\n" + rows("{d},{p}") + "3 rows,3.55\n",
+    "sums beside the table": "Date,X,,\n2020-01-13,1.1,Mean,1.18\n2020-01-14,1.25,,\n2020-01-15,1.2,,\n,,,\n,,,\n",
+    "a return by a longer name": "Date,EURUSD,Daily Return\n" + rows("{d},{p},-0.{n}"),
+    "a value date first": "Value Date,Trade Date,Rate\n" + rows("2020-02-{n},{d},{p}"),
+    "amounts dealt": "Date,Amount,Rate\n2020-01-13,100,1.1\n2020-01-14,1000,1.25\n2020-01-15,100,1.2\n",
+    "a symbol retyped": "date,symbol,close\n2020-01-13,EUR/USD,1.1\n2020-01-14,eurusd,1.25\n2020-01-15,EURUSD,1.2",
+    "initials": "v,o,c,h,l,t\n" + rows("{n}7,1.5,{p},2,1,{d}"),
+    "single quotation marks": "'Date','Rate'\n" + rows("'{d}','{p}'"),
     "bars without a header": "2020.01.13,1.05,1.12,1.04,1.1,9\n2020.01.14,1.1,1.26,1.09,1.25,7\n"
     "2020.01.15,1.25,1.27,1.19,1.2,8\n",
     "bars in an unknown language, close first": "Pv,Aa,Bb,Cc,Ee\n15.01.2020,1.2,1.25,1.27,1.19\n"
@@ -108,6 +121,10 @@ TICKERS = "Price,Close,Close,Open,Open\nTicker,^A,^B,^A,^B\nDate,,,,\n" + rows("
         (STACKED, "usd"),
         (STACKED, "EXR.USD"),
         (TICKERS, "^B"),
+        (",GBPUSD,,EURUSD,\nDate,Open,Close,Open,Close\n" + rows("{d},5,6,7,{p}"), "EURUSD"),
+        ("GBP,,,EUR\nDate,Last,,Date,Last\n" + rows("2019-05-{n},1.5,,{d},{p}"), "EUR"),
+        ("London day,GBP,Frankfurt day,EUR\n" + rows("2019-05-{n},1.5,{d},{p}"), "EUR"),
+        ("date,pair,close\n2020-01-13,EURUSD,1.1\n2020-01-14,eurusd,1.25\n2020-01-15,EURUSD,1.2", "EURUSD"),
         ("Date,GBP,,Date,EUR\n" + rows("2019-05-{n},1.5,,{d},{p}"), "EUR"),
         ("Date,EUR,Date.1,GBP\n" + rows("{d},{p},2019-05-{n},1.5") + ",,2019-05-16,1.5\n", "EUR"),
         ("date,pair,open,close\n" + rows("{d},EUR/USD,{p},7") + rows("{d},EUR/GBP,8,9"), "EURUSD,open"),
@@ -121,6 +138,46 @@ def test_bid_and_ask_give_their_midpoint_and_say_so(file):
     series = load(file("Time,Bid,Ask,BidVolume,AskVolume\n2020-01-13,1,1.5,7,9\n2020-01-14,2,3,5,4\n"))
     assert series.values.tolist() == [1.25, 2.5]
     assert "midpoint" in series.notices[0]
+
+
+def test_ticks_without_a_header_give_their_midpoint(file):
+    series = load(file("".join(f"20200113 1700{n}000,1.1{n}0,1.1{n}2,0\n" for n in range(10, 30))))
+    assert series.values.tolist() == pytest.approx([float(f"1.1{n}1") for n in range(10, 30)])
+
+
+def test_ticks_of_two_pairs_are_never_one_series(file):
+    path = file("".join(f"EUR/USD,{1583254800 + 9 * n},1.1{n}\nEUR/GBP,{1583254803 + 9 * n},0.85\n" for n in range(9)))
+    with pytest.raises(InputError, match="stacks 2 series, told apart by column 1"):
+        load(path)
+    assert load(path + "#EURGBP").values.tolist() == [0.85] * 9
+
+
+MONTHS = pd.Series(range(101, 125), pd.date_range("2019", periods=24, freq="MS"))
+YEARS = MONTHS.groupby(MONTHS.index.year)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"Year,{','.join(MONTHS.index[:12].strftime('%b'))},Annual\n"
+        + "".join(f"{year},{','.join(map(str, values))},7\n" for year, values in YEARS),
+        ";;Index\n" + "".join(f"{month:%Y;%B};{value}\n" for month, value in MONTHS.items()),
+        "Title,CPI\n2019,7\n2020,7\n2019 Q1,7\n2019 Q2,7\n" + MONTHS.to_csv(header=False, date_format="%Y %b"),
+        "Date,CPI\n" + "".join(f"{month.year + month.month / 100:g},{value}\n" for month, value in MONTHS.items()),
+    ],
+    ids=["a column a month", "unnamed years and months", "years and quarters first", "months as decimals"],
+)
+def test_statistical_offices_monthly_tables(file, text):
+    assert read(file(text)) == (list(MONTHS.index.strftime("%Y-%m-%d")), MONTHS.tolist())
+
+
+def test_currency_signs_do_not_pass_for_a_code_page(file):
+    assert load(file("Date;Rate\n" + "".join(f"{day:%d.%m.%Y};61,5 ₽\n" for day in MONTHS.index))).values[0] == 61.5
+
+
+def test_a_download_cut_short_is_pointed_out(file):
+    series = load(file("Date,Close,Volume\n" + rows("{d},{p},9") + "2020-01-16,1"))
+    assert "line 5 has fewer cells" in series.notices[0]
 
 
 def test_a_change_in_the_units_quoted_is_not_a_move(file):
@@ -162,6 +219,7 @@ def test_skipped_rows_are_reported(file):
         ("Date,USD\n2020-01-10,1\nDate,JPY\n" + rows("{d},{p}"), "", "line 3: a second table"),
         ("Date,Open,Close\n" + rows("{d},{p},"), "", r"no values in column 3 \(Close\)"),
         ("Date,USD,JPY\n" + rows("{d},{p},120.5"), "", r"2 columns .*2 \(USD\), 3 \(JPY\).*#USD"),
+        ("Date,EURUSD,Rate\n" + rows("{d},{p},4.5"), "", "2 columns"),
         ("Date,EURUSD,SPX close\n" + rows("{d},{p},3000.5"), "", "2 columns"),
         ("Date,Open,High,Low\n" + rows("{d},{p},2.5,0.5"), "", "3 columns"),
         (rows("{d},{c}"), "", "2 columns"),

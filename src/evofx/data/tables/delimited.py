@@ -26,7 +26,9 @@ _CHUNK_CHARACTERS = 2**24
 
 def decode(data: bytes, origin: Origin) -> str:
     # Tables are mostly punctuation, which the library's default threshold takes for a wrong decoding.
-    match = from_bytes(data, cp_isolation=_ENCODINGS.split(), threshold=1.0).best()
+    matches = from_bytes(data, cp_isolation=_ENCODINGS.split(), threshold=1.0)
+    # It also ranks a column of currency signs below the letters that a code page makes of their UTF-8.
+    match = max(matches, key=lambda each: each.encoding == "utf_8" and each.multi_byte_usage > 0, default=None)
     text = "\0" if match is None else str(match)
     if control := re.search(r"[\x00-\x08]", text[:4096]):
         line = text.count("\n", 0, control.start()) + 1

@@ -119,7 +119,8 @@ def _unmerged(above: Rows) -> Rows:
 
     def spread(row: list[str]) -> list[str]:
         padded = [_cell(row, column) for column in range(max(len(row), len(above[-1])))]
-        return list(accumulate(padded, lambda left, cell: cell or left)) if sum(map(bool, row)) > 1 else row
+        filled: list[str] = list(accumulate(padded, lambda left, cell: cell or left))
+        return filled if sum(map(bool, row)) > 1 else row
 
     return [*map(spread, above[:-1]), above[-1]]
 
