@@ -111,7 +111,7 @@ def fits(run: Run) -> pd.DataFrame:
     table = {}
     for name in run.models:
         tested = [stint for stint in run.tracks[name] if np.isfinite(stint.test_fit)]
-        if tested and name != "no-change":
+        if tested and name != benchmarks(run.settings.target)[0]:
             test = np.average([stint.test_fit for stint in tested], weights=[len(stint.forecasts) for stint in tested])
             table[name] = {"training": mean_train_fit(run.tracks[name]), "test": test}
     return pd.DataFrame.from_dict(table, orient="index")

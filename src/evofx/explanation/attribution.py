@@ -16,7 +16,7 @@ from evofx.models.signals import directions
 from evofx.networks import BinaryElman, Elman
 
 DELAYS = 24
-_SAMPLES, _RUN_UP = 32, 48
+_SAMPLES, _POOL, _RUN_UP = 32, 512, 48
 _SETTLED = 1e-7
 
 
@@ -36,14 +36,14 @@ def attribute(
     """For the rows of x from `first` on. Its first `train` rows are those of training."""
     outputs, cell = network.predict(genes, x, resets), _Cell.of(network, genes, x, resets)
     mean = float(outputs[:train].mean())
-    states = cell.states_after(np.random.default_rng(0).permutation(_typical(outputs[:train])))
+    states = _typical(cell.states_after(np.arange(_POOL) * train // _POOL))
 
     told = cell.expected(states, first)
     steps = np.diff(told, axis=1, prepend=mean)
     shares = steps[..., None]
     if x.shape[1] > 1:
         # An input's share is what is lost by withholding it. What they do only together is dealt out in proportion.
-        others = [column[_typical(column)] for column in cell.x[:train].T]
+        others = np.quantile(cell.x[:train], (np.arange(_SAMPLES) + 0.5) / _SAMPLES, axis=0, method="nearest").T
         alone = np.stack([told - cell.expected(states, first, withheld) for withheld in enumerate(others)], axis=2)
         sizes = np.abs(alone) + np.finfo(float).tiny
         shares = alone + (steps - alone.sum(axis=2))[..., None] * (sizes / sizes.sum(axis=2, keepdims=True))
@@ -104,7 +104,11 @@ class _Cell:
         return before @ self.recurrent.T + (self.x[rows] @ self.input.T + self.bias)[:, None]
 
 
-def _typical(values: Floats) -> Integers:
-    """The rows that stand at evenly spaced quantiles."""
-    places = (2 * np.arange(_SAMPLES) + 1) * len(values) // (2 * _SAMPLES)
-    return np.argsort(values, kind="stable")[places]
+def _typical(states: Floats) -> Floats:
+    """A stratified sample, in no order: groups are halved along their widest unit, and each gives its middle state."""
+    groups = states[None]
+    while len(groups) < _SAMPLES:
+        widest = groups[np.arange(len(groups)), :, groups.var(axis=1).argmax(axis=1)]
+        ordered = np.take_along_axis(groups, np.argsort(widest, kind="stable")[..., None], axis=1)
+        groups = ordered.reshape(2 * len(groups), -1, states.shape[1])
+    return np.random.default_rng(0).permutation(groups[:, groups.shape[1] // 2])

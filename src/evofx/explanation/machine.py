@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from evofx.arrays import Floats, Integers
+from evofx.data.features import Feature
 from evofx.explanation.automaton import Automaton, extract
 from evofx.explanation.rules import Rule, simple_rule
 from evofx.explanation.subject import Subject
@@ -22,7 +23,7 @@ class Machine:
     and `test_hit_rate` since. `current` is the state that makes the live forecast.
     """
 
-    inputs: tuple[str, ...]
+    inputs: tuple[Feature, ...]
     rule: Rule | None
     automaton: Automaton | None
     states: pd.DataFrame
@@ -31,11 +32,10 @@ class Machine:
 
 def machine_of(subject: Subject, member: Member, network: BinaryElman) -> Machine:
     x, rows, train = subject.x[:, member.columns], subject.rows, subject.train
-    features = [subject.fit.features[column] for column in member.columns]
-    names = tuple(feature.name for feature in features)
+    features = tuple(subject.fit.features[column] for column in member.columns)
     rule = simple_rule(member.output(subject.x, rows.resets), x, features, of_variance=subject.of_variance)
     if (automaton := extract(network.unpack(member.genes, len(features)))) is None:
-        return Machine(names, rule, None, pd.DataFrame(), None)
+        return Machine(features, rule, None, pd.DataFrame(), None)
 
     path = automaton.states(x, rows.resets)
     ranks = np.argsort(np.argsort(-np.bincount(path[:train], minlength=len(automaton.calls)), kind="stable"))
@@ -46,7 +46,7 @@ def machine_of(subject: Subject, member: Member, network: BinaryElman) -> Machin
     states = pd.DataFrame({"call": automaton.calls[seen]}, pd.Index(seen, name="state"))
     states = states.join(_record(path[:train], right[:train], seen))
     states = states.join(_record(path[train:-1], right[train:-1], seen).add_prefix("test_"))
-    return Machine(names, rule, automaton, states, int(path[-1]))
+    return Machine(features, rule, automaton, states, int(path[-1]))
 
 
 def _record(path: Integers, right: Floats, seen: Integers) -> pd.DataFrame:

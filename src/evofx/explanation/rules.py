@@ -35,7 +35,7 @@ class _Term(NamedTuple):
         return f"the last move of {self.feature.source}" if lag == 1 else f"the lag-{lag} move of {self.feature.source}"
 
     def state(self, positive: bool) -> str:
-        return (("down", "up") if self.feature.form in DIRECTIONS else ("low", "high"))[positive]
+        return sign_words(self.feature)[positive]
 
 
 class _Candidate(NamedTuple):
@@ -50,6 +50,11 @@ class _Candidate(NamedTuple):
 def call_words(of_variance: bool) -> tuple[str, str]:
     """For a call of -1, and of +1."""
     return ("a small move", "a large move") if of_variance else ("a fall", "a rise")
+
+
+def sign_words(feature: Feature) -> tuple[str, str]:
+    """For an input that the network reads as -1, and as +1."""
+    return ("down", "up") if feature.form in DIRECTIONS else ("low", "high")
 
 
 def simple_rule(calls: Floats, x: Floats, features: Sequence[Feature], *, of_variance: bool) -> Rule | None:

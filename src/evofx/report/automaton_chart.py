@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from evofx.explanation.automaton import symbol_signs
 from evofx.explanation.machine import Machine
-from evofx.explanation.rules import call_words
+from evofx.explanation.rules import call_words, sign_words
 from evofx.report.charts import BLUE, GREEN, INK, ORANGE, PALE, VIOLET, label, new_figure
 from evofx.report.page import Chart
 from evofx.report.terminal import number
@@ -36,7 +36,7 @@ def automaton(name: str, machine: Machine, of_variance: bool) -> Chart | None:
     for symbol, signs in enumerate(symbol_signs(inputs)):
         ends = [(state, machine.automaton.moves[state, symbol]) for state in states]
         paths = [_path(centres[start], centres[end], symbol, 2**inputs) for start, end in ends if end in centres]
-        legend = ", ".join("up" if sign > 0 else "down" for sign in signs)
+        legend = ", ".join(sign_words(each)[int(sign > 0)] for each, sign in zip(machine.inputs, signs, strict=True))
         figure.add_traces(_arrows(legend, paths, _COLOURS[symbol * (len(_COLOURS) - 1) // (2**inputs - 1)]))
     for state, row in zip(states, machine.states.to_dict("records"), strict=True):
         centre, up, now = centres[state], row["call"] > 0, state == machine.current
@@ -52,7 +52,7 @@ def automaton(name: str, machine: Machine, of_variance: bool) -> Chart | None:
         f"Each circle is a state: its number and call (▲ {words[1]}, ▼ {words[0]}), "
         f"{'then' if roomy else 'and on hover'} its visits and hit rate in training, which flatters. "
         "The dark ring is the current state. "
-        f"An arrow's colour is the sign of {' and of '.join(f'[{each}]' for each in machine.inputs)}."
+        f"An arrow's colour says what it read in {' and in '.join(f'[{each.name}]' for each in machine.inputs)}."
     )
     return Chart(f"{name}: the leader's automaton", figure, reading, half=True)
 

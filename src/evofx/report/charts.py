@@ -105,10 +105,10 @@ def bars(table: pd.DataFrame, colours: Sequence[str | list[str]], x_title: str, 
             for (name, values), colour in zip(table.items(), colours, strict=True)
         ),
         x_title=x_title,
-        height=80 + max(len(table), 3) * (18 + 10 * len(colours)),
+        height=60 + 30 * (len(colours) > 1) + len(table) * (20 + 8 * len(colours)),
         bargap=0.3,
         xaxis={"showgrid": True, "zeroline": True, "tickformat": x_format, "nticks": 5, "tickangle": 0},
-        yaxis=named_rows(names) | {"range": [max(len(table), 3) - 0.5, -0.5], "showgrid": False},
+        yaxis=named_rows(names) | {"range": [len(table) - 0.5, -0.5], "showgrid": False},
     )
 
 

@@ -1,6 +1,7 @@
 """The charts of a contest, each with the sentence that says how to read it."""
 
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -75,8 +76,11 @@ def profits(found: Profits, featured: Sequence[str], terms: Terms) -> list[Chart
         f"Long or short one unit by each forecast's sign, at a cost of {terms.cost_text} and "
         f"{'with' if terms.has_carry else 'without'} interest, against buying and holding."
     )
+    for under, over in pairwise((HOLDING, *featured)):
+        if np.allclose(returns[under], returns[over], rtol=0, atol=1e-9):
+            reading += f" The line of {under} lies under that of {over}."
     if others:
-        reading += " The pale lines are other models: among so many, one can end well by luck."
+        reading += " The pale lines are other models: among many, one can end well by luck."
     falls = new_figure(*lines(found.drawdowns, 1.2), y_format="~%", height=190, showlegend=False)
     return [
         Chart("Return after costs", figure, reading),
