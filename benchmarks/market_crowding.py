@@ -8,14 +8,15 @@ from scipy import stats
 
 import evofx
 from benchmarks.tables import print_table
-from evofx.market import read_scenario
+from evofx.market import Outcome, read_scenario
+from evofx.models import NETWORKS
 
 STEPS = 3000
 SIZES = (0.01, 0.3, 1, 3, 10)  # of the networks' limits in `crowd`
 CASH_TO_LIMIT = 1000  # so that none is ruined, and a losing crowd stays in the market
 
 
-def measure(fill: str, size: float, seed: int) -> dict[str, float]:
+def crowded(fill: str, size: float, seed: int) -> Outcome:
     scenario = read_scenario("crowd").to_dict()
     scenario["market_maker"]["fill"] = fill
     for group in scenario["forecasters"]:
@@ -24,12 +25,21 @@ def measure(fill: str, size: float, seed: int) -> dict[str, float]:
     market = evofx.simulate(scenario, steps=STEPS, seed=seed)
     if market.blow_up:
         raise RuntimeError(str(market.blow_up))
-    networks = market.groups.loc[[group["model"] for group in scenario["forecasters"]]]
+    return market
+
+
+def measure(size: float, seed: int) -> dict[str, float]:
+    """The fill changes who pays, and while nobody is ruined it leaves the prices alone."""
+    market, free = crowded("last", size, seed), crowded("mean", size, seed)
+    if not market.prices.equals(free.prices):
+        raise RuntimeError("The two fills gave different prices.")
+    networks = market.groups.loc[list(NETWORKS)]
     found = evofx.evaluate(market.prices.price, models=["elman", "linear"], test=1000, seed=seed, jobs=1).to_dict()
     return {
         "volume": networks.volume_share.sum(),
         "deviation": market.returns.std(),
         "edge": 1e4 * networks.edge.mean(),
+        "free_edge": 1e4 * free.groups.edge[networks.index].mean(),
         "paper_edge": 1e4 * networks.paper_edge.mean(),
         "r_squared": 100 * (1 - found["models"]["ensemble"]["rmse_ratio"] ** 2),
         "skill": found["verdict"]["skill"],
@@ -42,18 +52,18 @@ def interval(values: pd.Series) -> str:
 
 
 def rows(seeds: int) -> Iterator[list[str]]:
-    for fill in ("last", "mean"):
-        for size in SIZES:
-            runs = pd.DataFrame([measure(fill, size, seed) for seed in range(seeds)])
-            market = [f"{runs.volume.mean():.1%}", f"{runs.deviation.mean():.2%}"]
-            estimates = [interval(runs[column]) for column in ("edge", "paper_edge", "r_squared")]
-            yield [f"`{fill}`", f"{size:g}", *market, *estimates, f"{runs.skill.sum()} of {seeds}"]
+    for size in SIZES:
+        runs = pd.DataFrame([measure(size, seed) for seed in range(seeds)])
+        market = [f"{size:g}", f"{runs.volume.mean():.1%}", f"{runs.deviation.mean():.2%}"]
+        estimates = [interval(runs[column]) for column in ("edge", "free_edge", "paper_edge", "r_squared")]
+        yield [*market, *estimates, f"{runs.skill.sum()} of {seeds}"]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=8)
-    headers = ["Fill", "Size", "Share of volume", "Daily deviation", "Edge, bp", "On paper, bp", "R², %", "Skill found"]
+    edges = ["Edge at `last`, bp", "Edge at `mean`, bp", "On paper, bp"]
+    headers = ["Size", "Share of volume", "Daily deviation", *edges, "R², %", "Skill found"]
     print_table(headers, rows(parser.parse_args().seeds))
 
 

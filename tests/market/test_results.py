@@ -92,7 +92,7 @@ def test_a_blow_up_gives_its_step_and_cause_and_keeps_the_path(tmp_path, scenari
     market.save(tmp_path)
     assert len(pd.read_csv(tmp_path / "prices.csv")) == market.blow_up.step - 1
     assert json.loads((tmp_path / "result.json").read_text())["blow_up"]["step"] == market.blow_up.step
-    assert f"blew up at step {market.blow_up.step}" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert f"blew up at step {market.blow_up.step:,}" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 
 def test_the_books_at_a_blow_up_are_those_of_the_step_before():

@@ -23,7 +23,6 @@ def read(folder, content):
     [
         CLEAN.encode("utf-8-sig"),
         CLEAN.encode("utf-16"),
-        CLEAN.encode("cp1252"),
         CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "  # why\n\n\t"),
         CLEAN.replace("7000", "7e3").replace("2.0", "2"),
@@ -63,6 +62,7 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, content):
         ("steps = 1e6\n[rule_followers]\ncount = 500_000", "Lower `steps` or `count`"),
         ('steps = 1e5\n[[forecasters]]\nmodel = "rbf"\nrefit = 1', "Raise `refit`"),
         ('steps = 1e6\n[[forecasters]]\nmodel = "rbf"\ntrain = 20_000', "their models would read"),
+        (CLEAN.encode("cp1252"), "saved as UTF-8"),
         pytest.param("#" * 200_000, "too large", id="huge"),
     ],
 )

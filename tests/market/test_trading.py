@@ -151,7 +151,9 @@ def test_independent_noise_traders_leave_no_drift():
 
 
 def test_a_ruined_trader_closes_out_and_stays_out():
-    market = evofx.simulate({"steps": 500, "noise_traders": {"cash": 1, "pace": 0.5}, "market_maker": {"impact": 0.1}})
+    market = evofx.simulate(
+        {"noise_traders": {"cash": 1e5, "pace": 0.5}, "market_maker": {"spread_bp": 200}}, steps=500
+    )
     assert market.groups.ruined.to_dict() == {"rule followers": 0, "noise traders": 100}
     assert market.traders.query("ruined").position.abs().max() == 0
     assert market.tape.traded[-10:, 1].sum() == 0

@@ -48,9 +48,9 @@ def _read_file(source: object) -> dict[str, Any]:
         ) from error
     if len(content) > MOST_BYTES:
         raise InputError(f"{source} is over {MOST_BYTES:,} bytes, too large to be a scenario. Give a TOML file.")
-    text = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    text = from_bytes(content, cp_isolation=["utf_8", "utf_16"], threshold=1.0).best()
     if text is None:
-        raise InputError(f"{source} is not text. Give a TOML file.")
+        raise InputError(f"{source} is not UTF-8 text. Give a TOML file, saved as UTF-8.")
     try:
         return {"name": path.stem[:80]} | tomllib.loads(str(text))
     except (ValueError, RecursionError) as error:
