@@ -43,7 +43,7 @@ def test_a_view_is_found_where_no_input_matters_alone():
     signs = [column for column, feature in enumerate(table.features) if feature.form == "sign"][:3]
     y = 0.3 * table.inputs[:, signs].prod(axis=1) + np.random.default_rng(1).normal(size=len(table))
     views = Views(table.inputs, table.features, widest=3, signs_only=False)
-    assert sorted(views.rivals(y, [], log_odds=0)[0].columns) == signs
+    assert sorted(views.rivals(y, [], log_odds=0, most=1)[0].columns) == signs
 
 
 def test_a_prior_reaches_only_the_weights_that_it_names():

@@ -20,7 +20,9 @@ from evofx.models.units import Units
 from evofx.models.views import View, Views
 
 _MOST_ROUNDS = 5
-_LOG_ODDS_OF_PATTERN = {False: -1.0, True: 3.0}  # by `variance`: direction is rarely predictable, volatility usually
+# By `variance`. Direction is rarely predictable. Volatility usually is, and from many inputs, so its rounds suffice.
+_LOG_ODDS_OF_PATTERN = {False: -1.0, True: 3.0}
+_MOST_RIVALS = {False: 3, True: 1}
 _TEMPER = 0.3  # rivals' evidence is noisy, and their average is usually better than the winner
 _LEAST_SHARE = 0.05  # of the winner's
 
@@ -40,7 +42,9 @@ class Committee:
         views = Views(x, window.features, widest=self.recipe.widest_view, signs_only=self.recipe.signs_only)
         members: list[Member] = []
         taken: list[View] = []
-        while len(taken) < _MOST_ROUNDS and (rivals := views.rivals(objective.unexplained, taken, log_odds)):
+        for _ in range(_MOST_ROUNDS):
+            if not (rivals := views.rivals(objective.unexplained, taken, log_odds, _MOST_RIVALS[objective.variance])):
+                break
             if self.recipe.remembers and not taken:
                 rivals.append(views.remembered())  # a network with memory may find in one input what no view shows
             trials = [try_view(self.recipe, self.training, view, x, window.resets, objective, rng) for view in rivals]

@@ -18,7 +18,6 @@ _SHARE_OF_PRIOR = {1: 0.65, 2: 0.3, 3: 0.05}  # by the number of inputs in the v
 _COST_OF_TERM = 1.2  # the evidence, in nats, that one more fitted coefficient must bring
 _MOST_IN_PAIRS = 80
 _MOST_IN_TRIPLES = 8
-_MOST_RIVALS = 3
 _WORST_RIVAL = 10  # nats behind the best
 
 
@@ -56,13 +55,13 @@ class Views:
         """The single input that the prior favours: the target's latest move."""
         return replace(self._view((0,)), remembered=True)
 
-    def rivals(self, unexplained: Floats, taken: Collection[View], log_odds: float) -> list[View]:
+    def rivals(self, unexplained: Floats, taken: Collection[View], log_odds: float, most: int) -> list[View]:
         """The most probable views not yet taken, best first: only one, unless a pattern looks likelier than not."""
         if not len(self._usable) or not unexplained.any():
             return []
-        found = self._candidates(unexplained, len(taken) + _MOST_RIVALS)
+        found = self._candidates(unexplained, len(taken) + most)
         odds = {view: evidence + view.log_prior + log_odds for evidence, view in found if view not in taken}
-        ranked = sorted(odds, key=lambda view: -odds[view])[:_MOST_RIVALS]
+        ranked = sorted(odds, key=lambda view: -odds[view])[:most]
         return ranked[:1] + [view for view in ranked[1:] if 0 < odds[ranked[0]] < odds[view] + _WORST_RIVAL]
 
     def _candidates(self, y: Floats, count: int) -> Iterator[tuple[float, View]]:
