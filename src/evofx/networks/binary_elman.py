@@ -8,10 +8,10 @@ from numpy.typing import ArrayLike
 
 from evofx.arrays import Floats, Integers, Singles
 from evofx.errors import InputError, require_count
-from evofx.networks import binary_kernels
-from evofx.networks.checks import checked_genes, checked_series, forecast_room, require_inputs
+from evofx.networks import binary_kernel
+from evofx.networks.checks import checked_genes, require_inputs
 from evofx.networks.genome import Genome
-from evofx.networks.network import Scorer
+from evofx.networks.network import Scorer, kernel_forecasts
 from evofx.networks.task import Task
 
 _LARGEST_INPUT_WEIGHT = 10_000
@@ -37,7 +37,7 @@ class BinaryElman:
     default_loss: ClassVar[str] = "misses"
 
     def __post_init__(self) -> None:
-        require_count("hidden", self.hidden, 1, binary_kernels.MAX_UNITS)
+        require_count("hidden", self.hidden, 1, binary_kernel.MAX_UNITS)
 
     def genome(self, inputs: int) -> Genome:
         require_inputs(inputs)
@@ -52,15 +52,10 @@ class BinaryElman:
 
     def predict(self, genes: ArrayLike, x: ArrayLike, resets: ArrayLike | None = None) -> Floats:
         """Forecasts of +1 or -1: (steps,) from genes (size,), or (n, steps) from (n, size)."""
-        series, flags = checked_series(x, resets)
-        steps, inputs = series.shape
-        candidates = self._checked(genes, inputs)
-        forecasts = forecast_room(candidates, steps)
-        binary_kernels.predict(self.hidden, series, flags, np.atleast_2d(candidates), forecasts)
-        return forecasts.astype(np.float64).reshape(*candidates.shape[:-1], steps)
+        return kernel_forecasts(self.scorer, self._checked, genes, x, resets)
 
     def scorer(self, task: Task) -> Scorer:
-        return binary_kernels.scorer(self.hidden, task)
+        return binary_kernel.scorer(self.hidden, task)
 
     def _checked(self, genes: ArrayLike, inputs: int) -> Singles:
         values = checked_genes(genes, self.hidden * (inputs + self.hidden + 1), inputs)

@@ -74,11 +74,3 @@ def checked_genes(genes: ArrayLike, size: int, inputs: int) -> Singles:
             "Give it the inputs that it was evolved on."
         )
     return singles("genes", array)
-
-
-def forecast_room(genes: Singles, steps: int) -> Singles:
-    """Room for (candidates, steps) forecasts."""
-    candidates = len(np.atleast_2d(genes))
-    if candidates * steps > MAX_VALUES:
-        raise InputError(f"{candidates:,} networks on {steps:,} steps is over {MAX_VALUES:,} forecasts. Ask in parts.")
-    return np.empty((candidates, steps), np.float32)

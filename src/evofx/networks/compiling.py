@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
 from numba.core.runtime import rtsys
@@ -26,6 +27,7 @@ from platformdirs import user_cache_path
 
 from evofx.errors import InputError
 from evofx.files import replacing
+from evofx.networks.packing import Packed
 from evofx.networks.vectors import LANES
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -43,7 +45,7 @@ def compiled(function: Function) -> Function:
     """Compile on first use, to run without the GIL, and cache the result on disk."""
     # The values that a kernel was specialised on go in its name, which keeps the variants' symbols apart.
     for cell in function.__closure__ or ():
-        function.__qualname__ += f"_{getattr(cell.cell_contents, '__qualname__', cell.cell_contents)}"
+        function.__qualname__ += f"_{getattr(cell.cell_contents, '__name__', cell.cell_contents)}"
     dispatcher = numba.njit(nogil=True, error_model="numpy")(function)
     dispatcher._cache = _DiskCache(function)
     return cast(Function, dispatcher)
@@ -55,8 +57,42 @@ def inlined(function: Function) -> Function:
     return cast(Function, numba.njit(**options)(function))
 
 
-def is_compiled(function: object) -> bool:
-    return isinstance(function, numba.core.dispatcher.Dispatcher)
+class Step:
+    """A compiled function of a named tuple and other arguments, which compiled code can also call by its address."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._dispatcher: Any = compiled(function)
+        self.__doc__ = function.__doc__
+
+    def __call__(self, data: Any, *arguments: Any) -> Any:
+        packed = data if isinstance(data, Packed) else Packed(data)
+        result = self._dispatcher(packed, *arguments)
+        return result.copy() if isinstance(result, np.ndarray) else result  # a view would not keep the data alive
+
+    def pointer(self, data: Packed, signature: Any) -> "_Pointer":
+        """`signature` is the one that the caller knows, in which the first argument is any packed tuple."""
+        return _pointer(self._dispatcher, data._numba_type_, signature)
+
+
+class _Pointer(numba.types.WrapperAddressProtocol):  # type: ignore[misc]
+    def __init__(self, address: int, signature: Any) -> None:
+        self._address, self._signature = address, signature
+
+    def __wrapper_address__(self) -> int:
+        return self._address
+
+    def signature(self) -> Any:
+        return self._signature
+
+
+@cache
+def _pointer(dispatcher: Any, data: Any, signature: Any) -> _Pointer:
+    arguments = data, *signature.args[1:]
+    dispatcher.compile(arguments)
+    result = dispatcher.overloads[arguments]
+    if result.signature.return_type != signature.return_type:
+        raise TypeError(f"{dispatcher} returns {result.signature.return_type}, not {signature.return_type}.")
+    return _Pointer(result.library.get_pointer_to_function(result.fndesc.llvm_cfunc_wrapper_name), signature)
 
 
 def cache_folder() -> Path:

@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from evofx.arrays import Floats
+from evofx.arrays import Floats, Singles
 from evofx.errors import require_count
-from evofx.networks import elman_kernels
-from evofx.networks.checks import checked_genes, checked_series, forecast_room, require_inputs
+from evofx.networks import elman_kernel
+from evofx.networks.checks import checked_genes, require_inputs
 from evofx.networks.genome import Genome
-from evofx.networks.network import MAX_HIDDEN, Scorer
+from evofx.networks.network import MAX_HIDDEN, Scorer, kernel_forecasts
 from evofx.networks.task import Task
 
 
@@ -49,22 +49,20 @@ class Elman:
         return Genome.of(self._size(inputs), low=-20, high=20, scale=scale, penalty=genes(1, 1, 4, 1, 1))
 
     def unpack(self, genes: ArrayLike, inputs: int) -> ElmanWeights:
-        values = checked_genes(genes, self._size(inputs), inputs).astype(np.float64)
+        values = self._checked(genes, inputs).astype(np.float64)
         units = values[..., :-1].reshape(*values.shape[:-1], self.hidden, -1)
         recurrent = units[..., 1 + inputs : -1]
         return ElmanWeights(units[..., 1 : 1 + inputs], recurrent, units[..., 0], units[..., -1], values[..., -1])
 
     def predict(self, genes: ArrayLike, x: ArrayLike, resets: ArrayLike | None = None) -> Floats:
         """Forecasts (steps,) from genes (size,), or (n, steps) from (n, size)."""
-        series, flags = checked_series(x, resets)
-        steps, inputs = series.shape
-        candidates = checked_genes(genes, self._size(inputs), inputs)
-        forecasts = forecast_room(candidates, steps)
-        elman_kernels.predict(self.hidden, series, flags, np.atleast_2d(candidates), forecasts)
-        return forecasts.astype(np.float64).reshape(*candidates.shape[:-1], steps)
+        return kernel_forecasts(self.scorer, self._checked, genes, x, resets)
 
     def scorer(self, task: Task) -> Scorer:
-        return elman_kernels.scorer(self.hidden, task)
+        return elman_kernel.scorer(self.hidden, task)
+
+    def _checked(self, genes: ArrayLike, inputs: int) -> Singles:
+        return checked_genes(genes, self._size(inputs), inputs)
 
     def _size(self, inputs: int) -> int:
         return self.hidden * (inputs + self.hidden + 2) + 1

@@ -17,9 +17,9 @@ def tanh(x: Vector) -> Vector:
     # Clamp to ±7 on the bits: integer units are idle here, and signed and unsigned order each see one tail.
     x = view(minimum(view(minimum(view(x, np.int32), _TANH_HIGH), np.uint32), _TANH_LOW), np.float32)
     square = x * x
-    top = fma(fma(square + 574.077173, square, 30853.3313), square, 250398.731)
-    bottom = fma(fma(fma(square, 36.040939, 5295.8769), square, 114317.894), square, 250398.731)
-    return x * top / bottom
+    top = fma(fma(square, 11.8514277, 768.055497), square, 6754.8493)
+    bottom = fma(fma(square + 146.940592, square, 3171.89), square, 6947.61951)
+    return x * (top / bottom + 0.0277462249)
 
 
 @inlined

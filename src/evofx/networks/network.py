@@ -3,10 +3,13 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple, Protocol
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from evofx.arrays import Floats, Singles
+from evofx.networks.checks import checked_series
 from evofx.networks.genome import Genome
+from evofx.networks.task import Task
 
 MAX_HIDDEN = 256
 
@@ -35,3 +38,21 @@ class Scorer(NamedTuple):
     work: Any
     batch: int
     """How many candidates a sequential search should try at once."""
+
+
+def kernel_forecasts(
+    scorer: Callable[[Task], Scorer],
+    checked: Callable[[ArrayLike, int], Singles],
+    genes: ArrayLike,
+    x: ArrayLike,
+    resets: ArrayLike | None,
+) -> Floats:
+    """A built-in network's `predict`. It runs the kernel that scores, so the two cannot disagree."""
+    series, flags = checked_series(x, resets)
+    values = checked(genes, series.shape[1])
+    candidates = np.atleast_2d(values)
+    task = Task.forecasting(series, flags, len(candidates))
+    if task.forecasts.size:
+        score, work, _ = scorer(task)
+        score(work, candidates, np.empty(len(candidates)))
+    return task.forecasts.astype(np.float64).reshape(*values.shape[:-1], len(series))

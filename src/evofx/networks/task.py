@@ -7,32 +7,31 @@ from numpy.typing import ArrayLike
 
 from evofx.arrays import Flags, Floats, Singles
 from evofx.errors import InputError, require_choice
-from evofx.networks.checks import checked_series, per_step, singles
+from evofx.networks.checks import MAX_VALUES, checked_series, per_step, singles
 from evofx.networks.compiling import inlined
 from evofx.networks.functions import LOG2_E, exp2_product
-from evofx.networks.vectors import LANES, Vector, aligned, convert, fma, load, maximum, minimum, splat, total, where
+from evofx.networks.vectors import Vector, fma, maximum, minimum, where
 
 LOSSES = ("squared", "misses", "qlike")
 SQUARED, MISSES, QLIKE = range(3)
 
-PADDING = 384
-"""Arrays along time are padded to a multiple of this, which every vector's length divides."""
 CHUNK = 96
 """Steps summed in float32 before the sum moves to float64. It fits a signed byte, for counting misses."""
 
 _LOG_VARIANCE_LIMIT = 40.0
-_SPAN = 2 * LANES
+_NOTHING = np.zeros(0, np.float32)
 
 
 class Task(NamedTuple):
     x: Singles
     resets: Flags
     y: Singles
-    """Padded, like the weights, with zeros."""
     weights: Singles
     """The largest is 1."""
     total_weight: float
     loss: int
+    forecasts: Singles = _NOTHING.reshape(0, 0)
+    """If there is room here, (candidates, steps), a kernel writes its forecasts and scores nothing."""
 
     @classmethod
     def of(cls, x: ArrayLike, y: ArrayLike, loss: str, weights: ArrayLike | None, resets: ArrayLike | None) -> "Task":
@@ -47,16 +46,16 @@ class Task(NamedTuple):
         targets = singles("y", np.where(shares > 0, per_step("y", y, steps), 0))
         if loss == "qlike" and targets.min() < 0:
             raise InputError("The qlike loss takes squared returns as y, so none can be negative.")
-        scaled = padded(shares / shares.max())
-        return cls(inputs, flags, padded(targets), scaled, float(scaled.sum(dtype=np.float64)), LOSSES.index(loss))
+        scaled = (shares / shares.max()).astype(np.float32)
+        return cls(inputs, flags, targets, scaled, float(scaled.sum(dtype=np.float64)), LOSSES.index(loss))
 
-
-def padded(values: Singles | Floats) -> Singles:
-    """An aligned copy, with zeros after the last axis."""
-    steps = values.shape[-1]
-    copy = aligned(*values.shape[:-1], steps + -steps % PADDING)
-    copy[..., :steps] = values
-    return copy
+    @classmethod
+    def forecasting(cls, x: Singles, resets: Flags, candidates: int) -> "Task":
+        if candidates * len(x) > MAX_VALUES:
+            raise InputError(
+                f"{candidates:,} networks on {len(x):,} steps is over {MAX_VALUES:,} forecasts. Ask in parts."
+            )
+        return cls(x, resets, _NOTHING, _NOTHING, 1.0, SQUARED, np.empty((candidates, len(x)), np.float32))
 
 
 def plain_step_losses(loss: int, forecasts: Floats | float, y: Floats) -> Floats:
@@ -75,20 +74,6 @@ def step_losses(loss: int, forecasts: Vector, y: Vector) -> Vector:
         error = forecasts - y
         return error * error
     if loss == MISSES:
-        zero = y - y
-        return where((forecasts > 0) ^ (y > 0), 1, zero)
+        return where((forecasts > 0) ^ (y > 0), 1, y - y)
     bounded = minimum(maximum(forecasts, -_LOG_VARIANCE_LIMIT), _LOG_VARIANCE_LIMIT)
     return fma(y, exp2_product(bounded, -LOG2_E), forecasts)
-
-
-@inlined
-def mean_loss(task: Task, forecasts: Singles) -> float:
-    """The loss of one candidate's padded forecasts."""
-    steps, result = len(task.x), 0.0
-    for first in range(0, steps, CHUNK * _SPAN):
-        sums = splat(np.float32(0), _SPAN)
-        for t in range(first, min(first + CHUNK * _SPAN, steps), _SPAN):
-            losses = step_losses(task.loss, load(forecasts, t, _SPAN), load(task.y, t, _SPAN))
-            sums = fma(losses, load(task.weights, t, _SPAN), sums)
-        result += total(convert(sums, np.float64))
-    return result / task.total_weight

@@ -1,13 +1,14 @@
 """Explicit vectors for Numba: the one layer between the kernels and the processor.
 
 A vector has any element type and any number of lanes. LLVM maps it to as many registers as it needs, so a vector of
-several registers keeps several independent operations in flight. Operators work lane by lane, and a scalar operand
-stands for a vector that holds it in every lane. Everything but `LANES` and `aligned` is for compiled code only.
+several registers keeps several independent operations in flight. Operators work lane by lane, and a scalar or a
+shorter vector is repeated to the length of the other operands. All but `LANES` and `aligned` is for compiled code only.
 """
 
 import operator
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from functools import reduce
 from math import prod
 from typing import Any, TypeAlias
 
@@ -42,22 +43,24 @@ LANES = _lanes()
 
 def aligned(*shape: int, dtype: DTypeLike = np.float32) -> NDArray[Any]:
     """Zeros that start on a cache line."""
-    size = prod(shape) * np.dtype(dtype).itemsize
-    raw = np.zeros(size + 64, np.uint8)
-    start = -raw.__array_interface__["data"][0] % 64
-    return raw[start : start + size].view(dtype).reshape(shape)
+    raw = np.zeros(prod(shape) * np.dtype(dtype).itemsize + 64, np.uint8)
+    start = -raw.ctypes.data % 64
+    return np.ndarray(shape, dtype, raw, start)
 
 
 class _VectorType(types.Type):  # type: ignore[misc]
+    """Held as equal pieces whose length is a power of two: LLVM breaks any other vector into scalars in a loop."""
+
     def __init__(self, element: Any, count: int) -> None:
-        self.element, self.count = element, count
+        self.element, self.count, self.piece = element, count, count & -count
         super().__init__(f"{element}x{count}")
 
 
 @register_model(_VectorType)
 class _VectorModel(models.PrimitiveModel):  # type: ignore[misc]
     def __init__(self, manager: Any, kind: _VectorType) -> None:
-        super().__init__(manager, kind, ir.VectorType(manager.lookup(kind.element).get_value_type(), kind.count))
+        piece = ir.VectorType(manager.lookup(kind.element).get_value_type(), kind.piece)
+        super().__init__(manager, kind, ir.ArrayType(piece, kind.count // kind.piece))
 
 
 def _operation(definition: Callable[..., Any]) -> Callable[..., Any]:
@@ -66,28 +69,47 @@ def _operation(definition: Callable[..., Any]) -> Callable[..., Any]:
     return operation
 
 
-def _spread(context: Any, builder: Any, value: Any, kind: Any, vector: _VectorType) -> Any:
+def _shuffled(builder: Any, piece: Any, lanes: Iterable[int]) -> Any:
+    order = list(lanes)
+    return builder.shuffle_vector(piece, piece, ir.VectorType(cgutils.int32_t, len(order))(order))
+
+
+def _pieces(context: Any, builder: Any, value: Any, kind: Any, vector: _VectorType) -> list[Any]:
+    """An operand's pieces, repeated to the length of `vector`."""
     if isinstance(kind, _VectorType):
-        return value
-    value = context.cast(builder, value, kind, vector.element)
-    first = builder.insert_element(context.get_value_type(vector)(ir.Undefined), value, cgutils.int32_t(0))
-    return builder.shuffle_vector(first, first, ir.VectorType(cgutils.int32_t, vector.count)(None))
+        pieces = cgutils.unpack_tuple(builder, value)
+        if kind.count == vector.count:
+            return list(pieces)
+        (short,) = pieces
+    else:
+        value = context.cast(builder, value, kind, vector.element)
+        short = builder.insert_element(ir.VectorType(value.type, 1)(ir.Undefined), value, cgutils.int32_t(0))
+    piece = _shuffled(builder, short, (lane % short.type.count for lane in range(vector.piece)))
+    return [piece] * (vector.count // vector.piece)
+
+
+def _longest(*kinds: Any) -> Any:
+    vectors = [kind for kind in kinds if isinstance(kind, _VectorType)]
+    return max(vectors, key=lambda kind: (kind.count, kind.element != types.boolean), default=None)
 
 
 def _lanewise(emit: Callable[..., Any], *kinds: Any, result: Any = None) -> tuple[Any, Callable[..., Any]]:
-    """The signature and emitter of `emit(builder, element type, *operands)`, with scalar operands spread."""
-    vector = next(kind for kind in kinds if isinstance(kind, _VectorType))
+    """The signature and emitter of `emit(builder, element type, *operands)`, applied piece by piece."""
+    vector = _longest(*kinds)
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        operands = [_spread(context, builder, *pair, vector) for pair in zip(values, signature.args, strict=True)]
-        return emit(builder, vector.element, *operands)
+        operands = [_pieces(context, builder, *pair, vector) for pair in zip(values, signature.args, strict=True)]
+        return cgutils.pack_array(builder, [emit(builder, vector.element, *row) for row in zip(*operands, strict=True)])
 
     return (result or vector)(*kinds), generate
 
 
-def _address(context: Any, builder: Any, kind: Any, memory: Any, index: Any, vector: _VectorType) -> Any:
+def _addresses(context: Any, builder: Any, kind: Any, memory: Any, index: Any, vector: _VectorType) -> Iterator[Any]:
     start = context.make_array(kind)(context, builder, memory).data if isinstance(kind, types.Array) else memory
-    return builder.bitcast(builder.gep(start, [index], inbounds=True), context.get_value_type(vector).as_pointer())
+    start = builder.gep(start, [index], inbounds=True)
+    for lane in range(0, vector.count, vector.piece):
+        address = builder.gep(start, [index.type(lane)], inbounds=True)
+        yield builder.bitcast(address, context.get_value_type(vector).element.as_pointer())
 
 
 @_operation
@@ -96,7 +118,8 @@ def load(_: Any, memory: Any, index: Any, count: Any) -> Any:
     vector = _VectorType(memory.dtype, count.literal_value)
 
     def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        return builder.load(_address(context, builder, memory, values[0], values[1], vector), align=1)
+        addresses = _addresses(context, builder, memory, values[0], values[1], vector)
+        return cgutils.pack_array(builder, [builder.load(address, align=1) for address in addresses])
 
     return vector(memory, types.intp, count), generate
 
@@ -104,9 +127,21 @@ def load(_: Any, memory: Any, index: Any, count: Any) -> Any:
 @_operation
 def store(_: Any, memory: Any, index: Any, vector: Any) -> Any:
     def generate(context: Any, builder: Any, _: Any, values: Any) -> None:
-        builder.store(values[2], _address(context, builder, memory, values[0], values[1], vector), align=1)
+        for n, address in enumerate(_addresses(context, builder, memory, values[0], values[1], vector)):
+            builder.store(builder.extract_value(values[2], n), address, align=1)
 
     return (types.void(memory, types.intp, vector), generate) if memory.dtype == vector.element else None
+
+
+@_operation
+def item(_: Any, memory: Any, index: Any) -> Any:
+    """One element at a flat index, without the test for a negative one that indexing makes."""
+
+    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        start = context.make_array(memory)(context, builder, values[0]).data
+        return context.unpack_value(builder, memory.dtype, builder.gep(start, [values[1]], inbounds=True))
+
+    return memory.dtype(memory, types.intp), generate
 
 
 @_operation
@@ -125,14 +160,27 @@ def scratch(_: Any, count: Any, like: Any) -> Any:
 @_operation
 def splat(_: Any, value: Any, count: Any) -> Any:
     vector = _VectorType(types.unliteral(value), count.literal_value)
-    return vector(value, count), lambda context, builder, _, values: _spread(context, builder, values[0], value, vector)
+
+    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        return cgutils.pack_array(builder, _pieces(context, builder, values[0], value, vector))
+
+    return vector(value, count), generate
+
+
+def _cast(instruction: str, vector: Any, dtype: Any) -> Any:
+    result = _VectorType(dtype.dtype, vector.count)
+
+    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        cast, kind = getattr(builder, instruction), context.get_value_type(result).element
+        return cgutils.pack_array(builder, [cast(piece, kind) for piece in cgutils.unpack_tuple(builder, values[0])])
+
+    return result(vector, dtype), generate
 
 
 @_operation
 def view(_: Any, vector: Any, dtype: Any) -> Any:
-    """The same bits, as elements of another type."""
-    result = _VectorType(dtype.dtype, vector.count * vector.element.bitwidth // dtype.dtype.bitwidth)
-    return result(vector, dtype), lambda c, builder, _, values: builder.bitcast(values[0], c.get_value_type(result))
+    """The same bits, as elements of another type of the same width."""
+    return _cast("bitcast", vector, dtype)
 
 
 @_operation
@@ -145,35 +193,33 @@ def convert(_: Any, vector: Any, dtype: Any) -> Any:
         name = "sitofp" if old.signed else "uitofp"
     else:
         name = "trunc" if new.bitwidth < old.bitwidth else "sext" if old.signed else "zext"
-    result = _VectorType(new, vector.count)
-    return result(vector, dtype), lambda c, builder, _, v: getattr(builder, name)(v[0], c.get_value_type(result))
+    return _cast(name, vector, dtype)
+
+
+def _llvm(name: str) -> Callable[..., Any]:
+    def emit(builder: Any, element: Any, *operands: Any) -> Any:
+        kind = operands[0].type
+        symbol = f"llvm.{name}.v{kind.count}{'f' if isinstance(element, types.Float) else 'i'}{element.bitwidth}"
+        function = cgutils.get_or_insert_function(builder.module, ir.FunctionType(kind, [kind] * len(operands)), symbol)
+        return builder.call(function, operands)
+
+    return emit
 
 
 @_operation
 def fma(_: Any, left: Any, right: Any, addend: Any) -> Any:
-    """left * right + addend. Only this fuses, so that two kernels with the same formula round alike."""
+    """left * right + addend. Only this fuses, so that a formula rounds alike in every layout."""
+    return _lanewise(_llvm("fmuladd"), left, right, addend)
 
-    def emit(builder: Any, element: Any, *operands: Any) -> Any:
-        kind = operands[0].type
-        name = f"llvm.fmuladd.v{kind.count}f{element.bitwidth}"
-        function = cgutils.get_or_insert_function(builder.module, ir.FunctionType(kind, [kind] * 3), name)
-        return builder.call(function, operands)
 
-    return _lanewise(emit, left, right, addend)
+@_operation
+def count_ones(_: Any, vector: Any) -> Any:
+    return _lanewise(_llvm("ctpop"), vector)
 
 
 @_operation
 def where(_: Any, mask: Any, chosen: Any, other: Any) -> Any:
-    vector = chosen if isinstance(chosen, _VectorType) else other
-
-    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        options = (
-            _spread(context, builder, values[1], chosen, vector),
-            _spread(context, builder, values[2], other, vector),
-        )
-        return builder.select(values[0], *options)
-
-    return vector(mask, chosen, other), generate
+    return _lanewise(lambda builder, _, *operands: builder.select(*operands), mask, chosen, other)
 
 
 def _compare(builder: Any, element: Any, symbol: str, left: Any, right: Any) -> Any:
@@ -195,30 +241,23 @@ def maximum(_: Any, left: Any, right: Any) -> Any:
 
 
 @_operation
-def total(_: Any, vector: Any) -> Any:
-    """The sum of a float vector's lanes, by halves."""
+def fold(_: Any, vector: Any, count: Any) -> Any:
+    """Merge a vector's consecutive parts of `count` lanes, a power of two: floats by adding, integers by OR."""
 
     def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        rest, count = values[0], vector.count
-        while count % 2 == 0:
-            count //= 2
-            halves = (ir.VectorType(cgutils.int32_t, count)(list(range(at, at + count))) for at in (0, count))
-            rest = builder.fadd(*(builder.shuffle_vector(rest, rest, half) for half in halves))
-        result = builder.extract_element(rest, cgutils.int32_t(0))
-        for lane in range(1, count):
-            result = builder.fadd(result, builder.extract_element(rest, cgutils.int32_t(lane)))
-        return result
+        add = builder.fadd if isinstance(vector.element, types.Float) else builder.or_
+        rest = reduce(add, cgutils.unpack_tuple(builder, values[0]))
+        while (half := rest.type.count // 2) >= count.literal_value:
+            rest = add(_shuffled(builder, rest, range(half)), _shuffled(builder, rest, range(half, 2 * half)))
+        return cgutils.pack_array(builder, [rest])
 
-    return vector.element(vector), generate
+    return _VectorType(vector.element, count.literal_value)(vector, count), generate
 
 
 def _define(symbol: Callable[..., Any], emit: Callable[..., Any], *, compares: bool = False) -> None:
     def infer(left: Any, right: Any) -> Any:
-        vectors = {kind for kind in (left, right) if isinstance(kind, _VectorType)}
-        if len(vectors) != 1:
-            return None
-        vector = vectors.pop()
-        return _VectorType(types.boolean, vector.count) if compares else vector
+        vector = _longest(left, right)
+        return _VectorType(types.boolean, vector.count) if vector is not None and compares else vector
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return _lanewise(emit, *signature.args)[1](context, builder, signature, values)
@@ -238,6 +277,7 @@ _define(operator.mul, _instruction("mul", "fmul"))
 _define(operator.truediv, lambda b, _, x, y: b.fdiv(x, y))
 _define(operator.xor, lambda b, _, x, y: b.xor(x, y))
 _define(operator.and_, lambda b, _, x, y: b.and_(x, y))
+_define(operator.or_, lambda b, _, x, y: b.or_(x, y))
 _define(operator.lshift, lambda b, _, x, y: b.shl(x, y))
 _define(operator.rshift, lambda b, element, x, y: b.ashr(x, y) if element.signed else b.lshr(x, y))
 _define(operator.gt, lambda b, element, x, y: _compare(b, element, ">", x, y), compares=True)

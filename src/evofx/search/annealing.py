@@ -9,7 +9,7 @@ import numpy as np
 from evofx.arrays import Floats, Integers, Singles
 from evofx.errors import require_count, require_number
 from evofx.networks import Genome
-from evofx.networks.compiling import compiled
+from evofx.networks.compiling import Step
 from evofx.search.draws import Stream, bell, below, feasible_gene, scattered, stream_from, uniform
 from evofx.search.protocol import MAX_POPULATION, require_room
 
@@ -30,7 +30,7 @@ class Chain(NamedTuple):
     moves: Singles
 
 
-@compiled
+@Step
 def _ask(chain: Chain, limit: int) -> Singles:
     genome, stream, moves = chain.genome, chain.stream, chain.moves
     if chain.tried[0] == 0:
@@ -52,7 +52,7 @@ def _ask(chain: Chain, limit: int) -> Singles:
     return moves
 
 
-@compiled
+@Step
 def _tell(chain: Chain, candidates: Singles, losses: Floats) -> int:
     tried, length = chain.tried[0], chain.cooling
     while tried >= length:

@@ -8,7 +8,7 @@ import numpy as np
 from evofx.arrays import Floats, Singles
 from evofx.errors import require_choice, require_count, require_number
 from evofx.networks import Genome
-from evofx.networks.compiling import compiled, inlined
+from evofx.networks.compiling import Step, inlined
 from evofx.search.chromosomes import DOMINANCE, VALUE, Words, cross, expressed, mutate, rotate
 from evofx.search.coding import from_gray, from_ieee
 from evofx.search.draws import Stream, below, feasible_gene, stream_from, uniform
@@ -54,7 +54,7 @@ def _breed(herd: Herd, child: int) -> None:
             rotate(chromosomes, gamete, 1 + below(stream, 32 * words - 1), herd.spare)
 
 
-@compiled
+@Step
 def _ask(herd: Herd, limit: int) -> Singles:
     genome, chromosomes = herd.genome, herd.chromosomes
     _, ploidy, words = chromosomes.shape
@@ -72,7 +72,7 @@ def _ask(herd: Herd, limit: int) -> Singles:
     return herd.phenotypes
 
 
-@compiled
+@Step
 def _tell(herd: Herd, candidates: Singles, losses: Floats) -> int:
     select(herd.ranking, losses)
     return len(losses)

@@ -60,6 +60,7 @@ def evolve(
     genome = network.genome(task.x.shape[1])
     if not isinstance(genome, Genome):
         raise InputError(f"{type(network).__name__}.genome must return a Genome; build one with Genome.of.")
+    genome = Genome.of(genome.size, **genome._asdict())  # `_replace` checks nothing
     scorer = scorer_for(network, task, own_loss, y)
     pull = Penalty(penalty * genome.penalty.astype(np.float64) if penalty else np.zeros(0), genome.origin)
 
@@ -69,10 +70,10 @@ def evolve(
     if start is not None:
         run = _continued(run, unsealed(start), search, scorer, pull)
 
-    ledger, batch, advance = run.ledger, run.batch, runner(search, run.search, scorer, pull, run.ledger)
+    ledger, batch, advance = run.ledger, run.batch, runner(search, run.search, genome, scorer, pull, run.ledger)
     budget, goal = int(ledger.evaluations[0]) + int(evaluations), -np.inf if target is None else float(target)
     stride = 128 * max(_WORK_BETWEEN_INTERRUPTS // (128 * genome.size * len(task.x)), 1)
-    while ledger.evaluations[0] < budget and (ledger.losses[0] > goal or batch.scored < len(batch.losses)):
+    while ledger.evaluations[0] < budget and (ledger.losses[0] > goal or batch.scored < len(batch.candidates)):
         batch = advance(batch, min(int(ledger.evaluations[0]) + stride, budget), goal)
     if ledger.losses[0] == np.inf:
         raise InputError("No candidate had a finite loss. Check the loss, and scale x and y to about 1.")

@@ -72,7 +72,7 @@ class Fit(Champion):
         ledger = self._run.ledger
         marks, genes = ledger.marks[: ledger.marked[0]], ledger.marked_genes[: ledger.marked[0]]
         earlier = marks[:, EVALUATIONS] < self.evaluations
-        end = self.evaluations, self.loss, diversity(self._run.batch.candidates, ledger.scale)
+        end = self.evaluations, self.loss, diversity(ledger, self._run.batch.candidates)
         marks, all_genes = np.vstack([marks[earlier], end]), np.vstack([genes[earlier], self.genes])
         return History(marks[:, EVALUATIONS].astype(np.int64), marks[:, LOSS], marks[:, DIVERSITY], all_genes)
 

@@ -8,7 +8,7 @@ import numpy as np
 from evofx.arrays import Floats, Singles
 from evofx.errors import require_count, require_number
 from evofx.networks import Genome
-from evofx.networks.compiling import compiled
+from evofx.networks.compiling import Step
 from evofx.search.draws import Stream, bell, below, feasible_gene, scattered, stream_from, uniform
 from evofx.search.protocol import MAX_POPULATION, require_room
 from evofx.search.ranking import Ranking, asked_slot, select, tournament
@@ -25,7 +25,7 @@ class Pool(NamedTuple):
     children: Singles
 
 
-@compiled
+@Step
 def _ask(pool: Pool, limit: int) -> Singles:
     genome, stream, slots, genes = pool.genome, pool.stream, pool.ranking.slots, pool.genes
     population, size = pool.children.shape
@@ -48,7 +48,7 @@ def _ask(pool: Pool, limit: int) -> Singles:
     return pool.children
 
 
-@compiled
+@Step
 def _tell(pool: Pool, candidates: Singles, losses: Floats) -> int:
     select(pool.ranking, losses)
     return len(losses)

@@ -12,7 +12,7 @@ import numpy as np
 from evofx.arrays import Floats, Integers, Singles
 from evofx.errors import require_count
 from evofx.networks import Genome
-from evofx.networks.compiling import compiled, inlined
+from evofx.networks.compiling import Step, inlined
 from evofx.networks.vectors import convert, fma, load, maximum, minimum, store
 from evofx.search import glibc
 from evofx.search.draws import Stream, peek, skip, stream_from
@@ -20,7 +20,8 @@ from evofx.search.draws import Stream, peek, skip, stream_from
 _BATCH = 128
 _TRACE_LENGTH = 2048
 _SPAN = 8  # genes drawn at once; the same on every processor, as the draws must be
-_LADDER = 2.0 ** -np.arange(1, 7)  # real genes move by these shares of their scale, epoch by epoch
+_RUNGS = 6
+_LADDER = 2.0 ** -np.arange(1, _RUNGS + 1)  # real genes move by these shares of their scale, epoch by epoch
 _STEP, _LOW, _HIGH, _BASE = range(4)
 _GOLDEN = np.arange(1, _SPAN + 1, dtype=np.uint32) * np.uint32(0x9E3779B9)
 
@@ -31,6 +32,7 @@ class Walk(NamedTuple):
     stream: Stream
     rand: Integers
     """The state of glibc's generator, or empty."""
+    rand_ahead: Integers
     kept: Singles
     kept_loss: Floats
     epoch: Integers
@@ -44,21 +46,24 @@ class Walk(NamedTuple):
 
 @inlined
 def _draw_with_rand(walk: Walk, first: int, count: int) -> None:
-    state, size = walk.rand.copy(), len(walk.kept)
+    state, rules, size = walk.rand_ahead, walk.rules, len(walk.kept)
+    for word in range(len(state)):
+        state[word] = walk.rand[word]
     for n in range(first, count):
-        rule = walk.rules[(walk.epoch[0] + n) % len(_LADDER)]
+        rung = (walk.epoch[0] + n) % _RUNGS
         for gene in range(size):
-            value = rule[_BASE, gene] + rule[_STEP, gene] * (1 - glibc.rand(state) % 3)
-            walk.trials[n * size + gene] = min(max(value, rule[_LOW, gene]), rule[_HIGH, gene])
+            value = rules[rung, _BASE, gene] + rules[rung, _STEP, gene] * (1 - glibc.rand(state) % 3)
+            walk.trials[n, gene] = min(max(value, rules[rung, _LOW, gene]), rules[rung, _HIGH, gene])
 
 
 @inlined
 def _draw_with_stream(walk: Walk, first: int, count: int) -> None:
     rules, size, padded = walk.rules, len(walk.kept), walk.rules.shape[2]
+    rung = (walk.epoch[0] + first) % _RUNGS
     for n in range(first, count):
         key = peek(walk.stream, n - first)
         counters = load(_GOLDEN, 0, _SPAN) + key
-        rule = (walk.epoch[0] + n) % len(_LADDER) * 4 * padded
+        rule, rung = rung * 4 * padded, rung + 1 if rung + 1 < _RUNGS else 0
         for gene in range(0, size, _SPAN):
             # Wellons's lowbias32 hash, salted with the other half of the trial's key.
             z = (counters ^ counters >> 16) * 0x7FEB352D ^ key >> np.uint64(32)
@@ -71,22 +76,22 @@ def _draw_with_stream(walk: Walk, first: int, count: int) -> None:
             counters = counters + _GOLDEN[-1]
 
 
-@compiled
+@Step
 def _ask(walk: Walk, limit: int) -> Singles:
     size, count = len(walk.kept), min(limit, _BATCH)
     first = int(walk.epoch[0] == 0)  # epoch 0 scores the kept network itself
     for gene in range(size):
-        walk.trials[gene] = walk.kept[gene]
-        for rung in range(len(_LADDER)):
+        walk.trials[0, gene] = walk.kept[gene]
+        for rung in range(_RUNGS):
             walk.rules[rung, _BASE, gene] = (walk.kept if walk.genome.accumulates[gene] else walk.genome.origin)[gene]
     if len(walk.rand):
         _draw_with_rand(walk, first, count)
     else:
         _draw_with_stream(walk, first, count)
-    return walk.trials[: count * size].reshape(count, size)
+    return walk.trials[:count]
 
 
-@compiled
+@Step
 def _tell(walk: Walk, candidates: Singles, losses: Floats) -> int:
     start, used = walk.epoch[0], len(losses)
     kick = -start % walk.period
@@ -126,22 +131,24 @@ class Greedy:
             require_count("glibc_seed", self.glibc_seed, 1, 2**31 - 2)
 
     def begin(self, genome: Genome, rng: np.random.Generator) -> Walk:
-        rules = np.zeros((len(_LADDER), 4, genome.size + -genome.size % _SPAN), np.float32)
+        rules = np.zeros((_RUNGS, 4, genome.size + -genome.size % _SPAN), np.float32)
         real_steps = np.where(genome.accumulates, _LADDER[:, None], 1) * genome.scale
         rules[:, _STEP, : genome.size] = np.where(genome.integer, 1, real_steps)
         rules[:, _LOW, : genome.size], rules[:, _HIGH, : genome.size] = genome.low, genome.high
+        rand = np.zeros(0, np.int64) if self.glibc_seed is None else glibc.seeded(int(self.glibc_seed))
         return Walk(
             genome=genome,
             period=2**62,
             stream=stream_from(rng),
-            rand=np.zeros(0, np.int64) if self.glibc_seed is None else glibc.seeded(int(self.glibc_seed)),
+            rand=rand,
+            rand_ahead=rand.copy(),
             kept=genome.origin.copy(),
             kept_loss=np.full(1, np.inf),
             epoch=np.zeros(1, np.int64),
             trace=np.zeros((_TRACE_LENGTH, 2)),
             traced=np.zeros(1, np.int64),
             rules=rules,
-            trials=np.zeros(_BATCH * genome.size + _SPAN, np.float32),
+            trials=np.zeros((_BATCH + _SPAN, genome.size), np.float32),  # the last vector runs past the last trial
         )
 
     def forget(self, walk: Walk) -> None:

@@ -6,7 +6,7 @@ import numpy as np
 
 from evofx.arrays import Floats, Integers, Singles
 from evofx.networks import Genome
-from evofx.networks.compiling import compiled, inlined
+from evofx.networks.compiling import Step, inlined
 
 CHAMPIONS = 5
 MARKS = 64
@@ -25,6 +25,7 @@ class Ledger(NamedTuple):
     stride: Integers
     """The least number of evaluations between two marks."""
     scale: Singles
+    moments: Floats
 
     @classmethod
     def of(cls, genome: Genome) -> "Ledger":
@@ -37,14 +38,17 @@ class Ledger(NamedTuple):
             marked=np.zeros(1, np.int64),
             stride=np.ones(1, np.int64),
             scale=genome.scale,
+            moments=np.zeros((2, genome.size)),
         )
 
 
-@compiled
-def diversity(candidates: Singles, scale: Singles) -> float:
+@inlined
+def _diversity(ledger: Ledger, candidates: Singles) -> float:
     """The root mean square of the genes' standard deviations, each in its starting scale."""
     count, size = candidates.shape
-    sums, squares = np.zeros(size), np.zeros(size)
+    sums, squares, scale = ledger.moments[0], ledger.moments[1], ledger.scale
+    for gene in range(size):
+        sums[gene] = squares[gene] = 0
     for n in range(count):
         for gene in range(size):
             difference = np.float64(candidates[n, gene] - candidates[0, gene])
@@ -62,7 +66,12 @@ def _copy_row(source: Singles | Floats, row: int, target: Singles | Floats, to: 
         target[to, column] = source[row, column]
 
 
-@compiled
+@Step
+def diversity(ledger: Ledger, candidates: Singles) -> float:
+    return _diversity(ledger, candidates)
+
+
+@Step
 def record(ledger: Ledger, candidates: Singles, losses: Floats, first: int, stop: int, complete: bool) -> None:
     """Count candidates first to stop. Only a complete batch can leave a mark."""
     best = ledger.losses
@@ -89,6 +98,6 @@ def record(ledger: Ledger, candidates: Singles, losses: Floats, first: int, stop
             _copy_row(ledger.marked_genes, 2 * kept, ledger.marked_genes, kept)
         ledger.stride[0] = ledger.evaluations[0] // (row + 1)
     marks[row, EVALUATIONS], marks[row, LOSS] = ledger.evaluations[0], best[0]
-    marks[row, DIVERSITY] = diversity(candidates, ledger.scale)
+    marks[row, DIVERSITY] = _diversity(ledger, candidates)
     _copy_row(ledger.champions, 0, ledger.marked_genes, row)
     ledger.marked[0] = row + 1

@@ -10,15 +10,20 @@ from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import typeof, types
+from numba import types
 
 from evofx.arrays import Floats, Singles
 from evofx.errors import InputError
 from evofx.networks import Genome
-from evofx.networks.compiling import compiled, is_compiled
+from evofx.networks.checks import numbers
+from evofx.networks.compiling import Step, compiled
 from evofx.networks.network import Scorer
+from evofx.networks.packing import Packed, PackedType
+from evofx.search.draws import feasible
 from evofx.search.ledger import Ledger, record
-from evofx.search.protocol import Search
+from evofx.search.protocol import MAX_POPULATION, Search
+
+_GENES, _LOSSES, _COUNT, _ANY = types.float32[:, ::1], types.float64[::1], types.int64, PackedType({})
 
 
 class Batch(NamedTuple):
@@ -26,6 +31,7 @@ class Batch(NamedTuple):
 
     candidates: Singles
     losses: Floats
+    """Of those scored so far."""
     scored: int
 
     @classmethod
@@ -39,7 +45,7 @@ class Penalty(NamedTuple):
     origin: Singles
 
 
-@compiled
+@Step
 def penalise(penalty: Penalty, candidates: Singles, losses: Floats) -> None:
     """Add the penalty, and make every loss that is not a finite number the worst."""
     for gene in range(len(penalty.weights)):
@@ -61,64 +67,80 @@ def _run(
     work: Any,
     penalty: Penalty,
     ledger: Ledger,
-    batch: Batch,
+    candidates: Singles,
+    losses: Floats,
+    scored: int,
     lookahead: int,
     budget: int,
     target: float,
-) -> tuple[Singles, Floats, int]:
-    candidates, losses, scored = batch
+) -> tuple[Singles, int]:
     while ledger.evaluations[0] < budget and (ledger.losses[0] > target or scored < len(candidates)):
         left = budget - ledger.evaluations[0]
         if scored == len(candidates):
             candidates, scored = ask(state, min(left, lookahead)), 0
-            if len(losses) != len(candidates):
-                losses = np.zeros(len(candidates))
         stop = min(scored + left, len(candidates))
-        score(work, candidates[scored:stop], losses[scored:stop])
-        penalise(penalty, candidates[scored:stop], losses[scored:stop])
+        part, its_losses = candidates[scored:stop], losses[scored:stop]
+        score(work, part, its_losses)
+        penalise(penalty, part, its_losses)
         complete = stop == len(candidates)
-        record(ledger, candidates, losses, scored, tell(state, candidates, losses) if complete else stop, complete)
+        used = tell(state, candidates, losses[:stop]) if complete else stop
+        record(ledger, candidates, losses, scored, used, complete)
         scored = stop
-    return candidates, losses, scored
+    return candidates, scored
 
 
-def runner(search: Search, state: Any, scorer: Scorer, penalty: Penalty, ledger: Ledger) -> Callable[..., Batch]:
+def runner(
+    search: Search, state: Any, genome: Genome, scorer: Scorer, penalty: Penalty, ledger: Ledger
+) -> Callable[[Batch, int, float], Batch]:
     """`run(batch, budget, target)`, which searches until the ledger holds so many evaluations or so low a loss."""
-    ask, tell = search.ask, search.tell
-    if not (is_compiled(ask) and is_compiled(tell)):
-        ask, tell = _guarded(search, ledger.champions.shape[1])
-    data = state, scorer.work, penalty, ledger
-    all_compiled = is_compiled(ask) and is_compiled(scorer.score)
-    loop = _compiled_loop(*map(typeof, data)) if all_compiled else _run.py_func  # type: ignore[attr-defined]
-    steps = ask, scorer.score, penalise, tell, record
-    return lambda batch, budget, target: Batch(*loop(*steps, *data, batch, scorer.batch, budget, target))
+    ask, tell, score, work = search.ask, search.tell, scorer.score, scorer.work
+    if isinstance(ask, Step) and isinstance(tell, Step):
+        state = Packed(state)
+    else:
+        ask, tell = _guarded(search, genome)
+    data = state, Packed(work) if isinstance(score, Step) else work, Packed(penalty), Packed(ledger)
+    steps: list[Any] = [ask, score, penalise, tell, record]
+    loop = _run.py_func  # type: ignore[attr-defined]
+    if all(isinstance(step, Step) for step in steps):
+        loop, owners = _compiled_loop(data[-1]._numba_type_), (state, data[1], data[2], state, data[3])
+        signatures = _signatures(data[-1]._numba_type_)
+        steps = [step.pointer(*pair) for step, *pair in zip(steps, owners, signatures, strict=True)]
+
+    def run(batch: Batch, budget: int, target: float) -> Batch:
+        losses = np.empty(MAX_POPULATION)
+        losses[: batch.scored] = batch.losses
+        candidates, scored = loop(*steps, *data, batch.candidates, losses, batch.scored, scorer.batch, budget, target)
+        return Batch(candidates.copy(), losses[:scored].copy(), scored)
+
+    return run
 
 
 @cache
-def _compiled_loop(state: Any, work: Any, penalty: Any, ledger: Any) -> Any:
-    """The steps are passed by address, so each is compiled once however it is combined with the others."""
-    genes, losses, count = types.float32[:, ::1], types.float64[::1], types.int64
-    steps = (
-        genes(state, count),
-        types.void(work, genes, losses),
-        types.void(penalty, genes, losses),
-        count(state, genes, losses),
-        types.void(ledger, genes, losses, count, count, types.boolean),
-    )
-    batch = types.NamedTuple([genes, losses, count], Batch)
-    arguments = *map(types.FunctionType, steps), state, work, penalty, ledger, batch, count, count, types.float64
-    return _run.compile(arguments)  # type: ignore[attr-defined]
+def _signatures(ledger: PackedType) -> tuple[Any, ...]:
+    scoring = types.void(_ANY, _GENES, _LOSSES)
+    recording = types.void(ledger, _GENES, _LOSSES, _COUNT, _COUNT, types.boolean)
+    return _GENES(_ANY, _COUNT), scoring, scoring, _COUNT(_ANY, _GENES, _LOSSES), recording
 
 
-def _guarded(search: Search, size: int) -> tuple[Any, Any]:
+@cache
+def _compiled_loop(ledger: PackedType) -> Any:
+    """The steps and their data are passed by address, so one loop serves every search and network."""
+    steps, batch = map(types.FunctionType, _signatures(ledger)), (_GENES, _LOSSES, _COUNT)
+    return _run.compile((*steps, _ANY, _ANY, _ANY, ledger, *batch, _COUNT, _COUNT, types.float64))  # type: ignore[attr-defined]
+
+
+def _guarded(search: Search, genome: Genome) -> tuple[Any, Any]:
     """A plain Python search's steps, checked, since kernels trust what they are given."""
     name = type(search).__name__
 
     def ask(state: Any, limit: int) -> Singles:
-        candidates = np.array(search.ask(state, int(limit)), np.float32, order="C")
-        if candidates.ndim != 2 or candidates.shape[1] != size or len(candidates) == 0:
-            raise InputError(f"{name}.ask must return an array of shape (n, {size}), not {candidates.shape}.")
-        return candidates
+        candidates = numbers(f"The result of {name}.ask", search.ask(state, int(limit)))
+        if candidates.ndim != 2 or candidates.shape[1] != genome.size or not 1 <= len(candidates) <= MAX_POPULATION:
+            raise InputError(
+                f"{name}.ask must return an array of shape (n, {genome.size}), with n from 1 to {MAX_POPULATION:,}, "
+                f"not {candidates.shape}."
+            )
+        return np.ascontiguousarray(feasible(genome, candidates))
 
     def tell(state: Any, candidates: Singles, losses: Floats) -> int:
         used = search.tell(state, candidates.copy(), losses.copy())

@@ -24,7 +24,7 @@ def scorer_for(network: Network, task: Task, own_loss: Loss | None, y: ArrayLike
         scorer: Scorer = network.scorer(task)
         return scorer
     steps = len(task.x)
-    counted = np.flatnonzero(task.weights[:steps])
+    counted = np.flatnonzero(task.weights)
     weights = task.weights[counted] / np.float64(task.total_weight)
     uniform = weights.min() == weights.max()
     x, targets = task.x.astype(np.float64), np.asarray(y, np.float64).reshape(steps)[counted]

@@ -1,0 +1,114 @@
+"""The Elman network's kernel.
+
+The lanes hold every unit of a block of candidates: unit 0 of each, then unit 1 of each, and so on. The block is as
+large as keeps those sums in registers and the weights in the first cache, from 64 small networks to one large one.
+Each weight is then read once a step, and each state once for all the units that it feeds.
+"""
+
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from evofx.arrays import Floats, Singles
+from evofx.networks.compiling import Step, inlined
+from evofx.networks.functions import tanh
+from evofx.networks.network import Scorer
+from evofx.networks.task import CHUNK, Task, step_losses
+from evofx.networks.vectors import LANES, aligned, convert, fma, fold, item, load, splat, store
+
+_REGISTERS = 24 if LANES == 16 else 12  # of the 32 that AVX-512 has, or of 16
+_CACHED_WEIGHTS = 8_000
+
+
+class _Work(NamedTuple):
+    task: Task
+    hidden: int
+    weights: Singles
+    """(tiles, genes of a unit, lanes of a tile). A tile fills the registers; its spare lanes have zero weights."""
+    output_weights: Singles
+    output_bias: Singles
+    sums: Singles
+    states: Singles
+    outputs: Singles
+    """(CHUNK, block)"""
+    totals: Floats
+
+
+def scorer(hidden: int, task: Task) -> Scorer:
+    row, block = 1 + task.x.shape[1] + hidden, 4 * LANES
+    while block > 1 and (hidden * block > _REGISTERS * LANES or hidden * row * block > _CACHED_WEIGHTS):
+        block //= 2
+    registers = -(-hidden * block // LANES)
+    tiles = -(-registers // _REGISTERS)
+    width = LANES * -(-registers // tiles)
+    output_weights, sums, states = aligned(3, tiles * width)
+    scores = aligned(CHUNK, block), np.zeros(block)
+    work = _Work(task, hidden, aligned(tiles, row, width), output_weights, aligned(block), sums, states, *scores)
+    return Scorer(_kernel(block, width, tiles), work, block)
+
+
+@inlined
+def _put_on_lanes(work: _Work, candidates: Singles, first: int, count: int) -> None:
+    weights, block = work.weights, len(work.totals)
+    _, row, width = weights.shape
+    for n in range(count):
+        for j in range(work.hidden):
+            at = (first + n) * candidates.shape[1] + j * (row + 1)
+            tile, lane = divmod(np.uint32(j * block + n), np.uint32(width))
+            for gene in range(row):
+                weights[tile, gene, lane] = item(candidates, at + gene)
+            work.output_weights[j * block + n] = item(candidates, at + row)
+        work.output_bias[n] = candidates[first + n, -1]
+
+
+@cache
+def _kernel(block: int, width: int, tiles: int) -> Step:
+    lanes, span = tiles * width, max(block, LANES)
+
+    @Step
+    def run(work: _Work, candidates: Singles, losses: Floats) -> None:
+        task, weights, outputs = work.task, work.weights, work.outputs
+        steps, inputs = task.x.shape
+        sums, states = work.sums, work.states
+        for first in range(0, len(candidates), block):
+            count = min(block, len(candidates) - first)
+            _put_on_lanes(work, candidates, first, count)
+            totals = splat(0.0, block)
+            for start in range(0, steps, CHUNK):
+                stop = min(start + CHUNK, steps)
+                for t in range(start, stop):
+                    if t == 0 or item(task.resets, t):
+                        store(states, 0, splat(np.float32(0), lanes))
+                    at = 0
+                    for tile in range(tiles):
+                        units = load(weights, at, width)
+                        at += width
+                        for i in range(inputs):
+                            units = fma(load(weights, at, width), item(task.x, t * inputs + i), units)
+                            at += width
+                        for k in range(work.hidden):
+                            units = fma(load(weights, at, width), load(states, k * block, block), units)
+                            at += width
+                        store(sums, tile * width, units)
+                    output = splat(np.float32(0), span)
+                    for at in range(0, len(states), span):  # a constant bound would unroll this, and spill
+                        state = tanh(load(sums, at, span))
+                        store(states, at, state)
+                        output = fma(state, load(work.output_weights, at, span), output)
+                    store(outputs, (t - start) * block, fold(output, block) + load(work.output_bias, 0, block))
+                if len(task.forecasts):
+                    for n in range(count):
+                        for t in range(start, stop):
+                            task.forecasts[first + n, t] = outputs[t - start, n]
+                    continue
+                partial = splat(np.float32(0), block)
+                for t in range(start, stop):
+                    output_t, y = load(outputs, (t - start) * block, block), splat(item(task.y, t), block)
+                    partial = fma(step_losses(task.loss, output_t, y), item(task.weights, t), partial)
+                totals = totals + convert(partial, np.float64)
+            store(work.totals, 0, totals / task.total_weight)
+            for n in range(count):
+                losses[first + n] = work.totals[n]
+
+    return run
