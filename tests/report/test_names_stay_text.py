@@ -12,8 +12,8 @@ from evofx.cli import app
 from tests.rates import QUICK, patterned
 
 FILE = "=1+1 <i id=f>[red]f"
-COLUMN = "@SUM(1) <img id=c src=x>[bold]\x1b[31m"
-MODEL = "+2 </script><b id=m>[/red]%{x}$y$"
+COLUMN = "-SUM(1) <img id=c src=x>[bold]\x1b[31m"
+MODEL = "@SUM(2) </script><b id=m>[/red]%{x}$y$"
 SHOWN = {"file": FILE, "column": COLUMN.replace("\x1b", r"\x1b"), "model": MODEL}
 
 
@@ -50,7 +50,7 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def results(folder):
-    by_file, by_column = folder / f"{FILE}.csv", f"{folder / 'wide.csv'}#2"
+    by_file, by_column = folder / f"{FILE}.csv", evofx.load(folder / "wide.csv", name=COLUMN)
     contest = evofx.evaluate(by_file, models=["rbf", Named()], **QUICK)
     contest.forecasts[["origin", MODEL]].to_csv(folder / "theirs.csv", index=False)
     results = {
@@ -89,7 +89,7 @@ def test_in_the_terminal(results, folder):
         assert "\x1b" not in ran.output
         return ran.output
 
-    judged = run("judge", f"{folder / 'wide.csv'}#2", folder / "theirs.csv")
+    judged = run("judge", f"{folder / 'wide.csv'}#{COLUMN}", folder / "theirs.csv")
     assert SHOWN["column"] in judged
     assert MODEL in judged
     series, model = folder / f"{FILE}.csv", folder / "saved.model"
