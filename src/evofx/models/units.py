@@ -37,7 +37,8 @@ class Units:
     def forecast(self, signal: Floats, history: History) -> Floats:
         unit = self.size(history)
         if history.target == "volatility":
-            return unit**2 * np.exp(np.clip(signal, -10, 10))
+            most = np.log(_LARGEST_SQUARE) if self.fixed is None else 10  # no more than training could have shown
+            return unit**2 * np.exp(np.clip(signal, -10, most))
         return unit * signal if self.whole else history.expecting(unit * signal)
 
     def size(self, history: History) -> Floats:
