@@ -73,6 +73,13 @@ LAYOUTS = {
     "sums beside the table": "Date,X,,\n2020-01-13,1.1,Mean,1.18\n2020-01-14,1.25,,\n2020-01-15,1.2,,\n,,,\n,,,\n",
     "a return by a longer name": "Date,EURUSD,Daily Return\n" + rows("{d},{p},-0.{n}"),
     "a value date first": "Value Date,Trade Date,Rate\n" + rows("2020-02-{n},{d},{p}"),
+    "a time of saving first": "created_at,day_of_rate,rate\n" + rows("2024-05-01 10:00:{n},{d},{p}"),
+    "a second date among the numbers": "Date,Volume,Fixed,Close\n" + rows("{d},7{n}0,2020-02-{n},{p}"),
+    "year and month beside whole dates": "Year,Month,Date,Rate\n" + rows("2020,1,202001{n},{p}"),
+    "a day headed date": "Year,Month,Date,Rate\n" + rows("2020,1,{n},{p}"),
+    "spaces and decimal commas": "Datum Kurs\n" + rows("{n}.01.2020 {c}"),
+    "a last trade and a close": "Date,Open,High,Low,Last,Close\n" + rows("{d},1.5,2,1,1.7,{p}"),
+    "only an adjusted close": "Date,Open,High,Low,Adj Close\n" + rows("{d},1.5,2,1,{p}"),
     "amounts dealt": "Date,Amount,Rate\n2020-01-13,100,1.1\n2020-01-14,1000,1.25\n2020-01-15,100,1.2\n",
     "a symbol retyped": "date,symbol,close\n2020-01-13,EUR/USD,1.1\n2020-01-14,eurusd,1.25\n2020-01-15,EURUSD,1.2",
     "initials": "v,o,c,h,l,t\n" + rows("{n}7,1.5,{p},2,1,{d}"),
@@ -175,6 +182,10 @@ def test_currency_signs_do_not_pass_for_a_code_page(file):
     assert load(file("Date;Rate\n" + "".join(f"{day:%d.%m.%Y};61,5 ₽\n" for day in MONTHS.index))).values[0] == 61.5
 
 
+def test_a_choice_among_columns_is_announced(file):
+    assert "column 3 (Rate) is read" in load(file("Date,Gold,Rate\n" + rows("{d},1500.5,{p}"))).notices[0]
+
+
 def test_a_download_cut_short_is_pointed_out(file):
     series = load(file("Date,Close,Volume\n" + rows("{d},{p},9") + "2020-01-16,1"))
     assert "line 5 has fewer cells" in series.notices[0]
@@ -220,6 +231,8 @@ def test_skipped_rows_are_reported(file):
         ("Date,Open,Close\n" + rows("{d},{p},"), "", r"no values in column 3 \(Close\)"),
         ("Date,USD,JPY\n" + rows("{d},{p},120.5"), "", r"2 columns .*2 \(USD\), 3 \(JPY\).*#USD"),
         ("Date,EURUSD,Rate\n" + rows("{d},{p},4.5"), "", "2 columns"),
+        ("Date,Gold,High Yield,SPX Close\n" + rows("{d},{p},4.5,3000.5"), "", "3 columns"),
+        ("Date  Open  Close  Volume\n2020-01-10  1.1  900\n" + rows("{d}  1  {p}  900"), "", "line 2: a cell is"),
         ("Date,EURUSD,SPX close\n" + rows("{d},{p},3000.5"), "", "2 columns"),
         ("Date,Open,High,Low\n" + rows("{d},{p},2.5,0.5"), "", "3 columns"),
         (rows("{d},{c}"), "", "2 columns"),

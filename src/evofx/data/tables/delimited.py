@@ -16,10 +16,10 @@ from evofx.data.reading import Origin
 from evofx.data.tables.grid import ROWS, Grid
 from evofx.data.tables.layout import find_body
 from evofx.data.tables.limits import require_rows
-from evofx.data.tables.table import SAMPLE_ROWS
+from evofx.data.tables.table import SAMPLE_ROWS, SPACES
 from evofx.errors import InputError
 
-_SEPARATORS = ("\t", ";", "|", ",", "  ", " ")
+_SIGNS = ("\t", ";", "|", ",")
 _ENCODINGS = "ascii utf_8 utf_16 utf_16_le utf_16_be utf_32 cp1252 cp1250 cp1251 cp1254 cp932 gb18030 big5 cp949"
 _CHUNK_CHARACTERS = 2**24
 
@@ -43,17 +43,16 @@ def split_text(text: str, origin: Origin) -> Grid:
     """The separator is the first that makes the top of the file a table of dates and numbers."""
     require_rows(origin, text.count("\n"))
     lines = text[: 2**20].split("\n")[:SAMPLE_ROWS]
-    require_rows(origin, 0, max(line.count(separator) for line in lines for separator in _SEPARATORS[:4]))
+    require_rows(origin, 0, max(line.count(separator) for line in lines for separator in _SIGNS))
     top, whole = "\n".join(lines), [line for line in lines[:-1] if line]
     _refuse_markup(top, origin)
     if whole and all(re.fullmatch(r'"(?=.*[,;])(?:[^"]|"")*"', line) for line in whole):
         # A spreadsheet that did not know the separator has saved each whole line as one cell.
         text, top = (re.sub(r'(?m)^"(.*)"$', r"\1", part).replace('""', '"') for part in (text, top))
-    present = [separator for separator in _SEPARATORS if separator in top] or [","]
     # A sign on most lines is the separator, whatever spaces would make of them. Commas may be decimal marks instead.
-    signs = _SEPARATORS[: 4 if re.search(r"[^\d\s],\S", top) else 3]
-    if any(2 * sum(sign in line for line in whole) > len(whole) for sign in signs):
-        present = [separator for separator in present if separator in _SEPARATORS[:4]]
+    signs = _SIGNS if re.search(r"[^\d\s],\S", top) else _SIGNS[:-1]
+    signed = any(2 * sum(sign in line for line in whole) > len(whole) for sign in signs)
+    present = [separator for separator in (_SIGNS if signed else _SIGNS + SPACES) if separator in top] or [","]
     fitting = (s for s in present if find_body(_split(top, s, origin, strict=False).head(SAMPLE_ROWS)))
     return _split(text, next(fitting, present[0]), origin, strict=True)
 
@@ -72,7 +71,7 @@ def _refuse_markup(top: str, origin: Origin) -> None:
 
 def _split(text: str, separator: str, origin: Origin, *, strict: bool) -> Grid:
     written = separator
-    if separator.startswith(" "):
+    if separator in SPACES:
         text, separator = re.sub(separator + "+", "\t", re.sub(r"(?m)^ +|(?<=^#) +| +$", "", text)), "\t"
     if strict:
         require_rows(origin, 0, cells=text.count(separator))

@@ -15,10 +15,10 @@ from evofx.data.spec import When
 from evofx.data.steps import instants
 from evofx.data.tables.date_text import days_named, meanings
 from evofx.data.tables.numbers import holds_numbers, matching, numeric, parse_numbers
-from evofx.data.tables.prices import Bar, counts_rows, find_bar, leading_values, price_columns
+from evofx.data.tables.prices import Bar, counts_rows, find_bar, is_bookkeeping, leading_values, price_columns
 from evofx.data.tables.selection import refuse_mixed_series, select
 from evofx.data.tables.table import Column, Table, as_text, distinct
-from evofx.data.tables.time_columns import Timeline, falls_due, find_timeline
+from evofx.data.tables.time_columns import Timeline, find_timeline, is_secondary
 from evofx.data.tables.words import fold, names_summary, role_of
 from evofx.errors import InputError
 
@@ -40,8 +40,9 @@ def read_table(table: Table, stem: str | None, name: str | None, when: When) -> 
     notes = list(_undated_rows(table, timeline, chosen[0], picked))
     values = np.mean([_values(table, column, rows, when.mark, notes) for column in chosen], axis=0)
     refuse_mixed_series(table, others, rows, values, name)
-    if table.short is not None and 0 < (short := table.short[rows] & ~np.isnan(values)).sum() <= 3:
-        notes.append(f"line {table.rows[rows[short][0]]} has fewer cells than the others, so check its value")
+    notes += _short_rows(table, rows[~np.isnan(values)])
+    if not bar and any(c not in chosen and not c.hints and not is_bookkeeping(table, c) for c in columns):
+        notes.append(f"of its columns of numbers, {chosen[0]} is read; #NAME picks another")
     if len(chosen) == 2:
         notes.append(f"the price is the midpoint of {chosen[0]} and {chosen[1]}; #NAME picks one side")
     if bar and chosen == [bar.close] and picked.all():
@@ -110,9 +111,10 @@ def _own_block(table: Table, timeline: Timeline, numbers: list[Column], price: C
     def block_starts(dates: list[Column]) -> list[int]:
         return sorted(c.number for c in dates if c.number - 1 not in {other.number for other in dates})
 
-    dates = [timeline.used[0], *(c for c in timeline.spare if c.role in (None, "date", "time") and not falls_due(c))]
+    dates = [timeline.used[0], *(c for c in timeline.spare if c.role in (None, "date", "time") and not is_secondary(c))]
     starts = block_starts(dates)
-    sizes = np.bincount([bisect(starts, column.number) for column in numbers], minlength=len(starts) + 1)
+    blocks = [bisect(starts, c.number) for c in numbers if c is price or c.role not in ("aside", "units")]
+    sizes = np.bincount(blocks, minlength=len(starts) + 1)
     if len(set(sizes[1:])) > 1:
         starts = block_starts([column for column in dates if header(column) == header(dates[0])])
     if len(starts) < 2:
@@ -167,6 +169,17 @@ def _undated_rows(table: Table, timeline: Timeline, column: Column, picked: Flag
 
 def _is_summary(stamp: str) -> bool:
     return names_summary(stamp) or (any(meanings(stamp)) and days_named(stamp) > 1)
+
+
+def _short_rows(table: Table, rows: Integers) -> Iterator[str]:
+    short = table.rows[rows[table.short[rows]]] if table.short is not None else rows[:0]
+    if len(short) and table.spaced:
+        raise InputError(
+            f"{table.origin.at(short[0])}: a cell is missing, and spaces do not show which. Write NA in its place."
+        )
+    # Many short rows are the publisher's way with empty cells; a few may be damage, such as a download cut short.
+    if 0 < len(short) <= 3:
+        yield f"line {short[0]} has fewer cells than the others, so check its value"
 
 
 def _close_is_open(table: Table, bar: Bar) -> Iterator[str]:

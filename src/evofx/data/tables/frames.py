@@ -50,7 +50,8 @@ def sheet_grids(data: bytes, origin: Origin) -> Iterator[tuple[str, Grid]]:
     for name, sheet in sheets.items():
         rows = sheet.to_python(skip_empty_area=False)
         title = f"{origin.title}, sheet {name}" if len(sheets) > 1 else origin.title
-        yield name, Grid.of(Origin(title, "row"), [[_text(cell) for cell in row] for row in rows])
+        texts = [[_text(cell) for cell in row] if row.count("") < len(row) else [""] for row in rows]
+        yield name, Grid.of(Origin(title, "row"), texts)
 
 
 def _column(number: int, header: Hashable, series: pd.Series) -> Column:

@@ -13,7 +13,7 @@ from evofx.data.tables.grid import ROWS, Grid
 from evofx.data.tables.limits import require_rows
 from evofx.data.tables.numbers import matching, numeric
 from evofx.data.tables.stamps import stamp_form
-from evofx.data.tables.table import SAMPLE_ROWS, Column, Table
+from evofx.data.tables.table import SAMPLE_ROWS, SPACES, Column, Table
 from evofx.data.tables.words import role_of
 from evofx.errors import InputError
 
@@ -47,7 +47,7 @@ def find_table(grid: Grid) -> Table:
     usual = int(np.bincount(grid.widths[start:]).argmax())
     if headers and anchor == 0 and usual == max(map(len, headers)) + 1 and grid.separator:
         _add_corner(headers)
-    if headers and grid.separator in (" ", "  ") and len(headers[-1]) != usual:
+    if headers and grid.separator in SPACES and len(headers[-1]) != usual:
         # Spaces within headers or dates have shifted the headers off their columns.
         above, headers = [], []
     if headers and grid.separator:

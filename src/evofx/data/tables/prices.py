@@ -8,7 +8,7 @@ import numpy as np
 from evofx.arrays import Floats
 from evofx.data.tables.numbers import numeric, parse_numbers
 from evofx.data.tables.table import Column, Table
-from evofx.data.tables.words import names_pair
+from evofx.data.tables.words import fold, names_pair
 from evofx.errors import InputError
 
 
@@ -23,7 +23,12 @@ class Bar:
 def find_bar(table: Table, columns: list[Column], newest_first: bool) -> Bar | None:
     """Open, high, low and close: by their headers, or failing that by how their numbers behave."""
     named = [[c for c in columns if part in c.hints] for part in ("open", "high", "low", "close")]
-    named[3] = [c for c in named[3] if c.role == "close"] or named[3] or [c for c in columns if c.role == "price"]
+    named[3] = (
+        [c for c in named[3] if fold(c.title) == "close"]
+        or [c for c in named[3] if c.role == "close"]
+        or named[3]
+        or [c for c in columns if c.role == "price" or re.fullmatch(r"adj\w* ?close", fold(c.title))]
+    )
     if all(len(found) == 1 for found in named):
         return Bar(*(found[0] for found in named))
     if any(column.role == "close" for column in columns):
@@ -38,8 +43,9 @@ def price_columns(table: Table, columns: list[Column], bar: Bar | None) -> list[
     if bar and bar.close in columns:
         return [bar.close]
     if len(columns) > 1:
-        columns = [column for column in columns if not _is_bookkeeping(table, column)] or columns
-    in_bars = any(column.hints & {"open", "high", "low"} for column in columns)
+        columns = [column for column in columns if not is_bookkeeping(table, column)] or columns
+    hints = {hint for column in columns for hint in column.hints}
+    in_bars = "open" in hints or {"high", "low"} <= hints
     closes = [column for column in columns if "close" in column.hints and in_bars]
     for found in (*([c for c in columns if c.role == role] for role in ("close", "mid", "price")), closes, columns):
         if found and found[0].role and not in_bars:
@@ -66,7 +72,7 @@ def price_columns(table: Table, columns: list[Column], bar: Bar | None) -> list[
 
 def listed(names: list[str]) -> str:
     """As many as fit in a few lines."""
-    most = max(2, int((np.cumsum([len(name) + 2 for name in names]) <= 240).sum()))
+    most = max(2, int((np.cumsum([len(name) + 2 for name in names]) <= 400).sum()))
     return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
@@ -86,7 +92,7 @@ def counts_rows(table: Table, column: Column, steps: tuple[int, ...] = (1, -1)) 
     return len(values) > 2 and not (values % 1).any() and any((np.diff(values) == step).all() for step in steps)
 
 
-def _is_bookkeeping(table: Table, column: Column) -> bool:
+def is_bookkeeping(table: Table, column: Column) -> bool:
     """Volumes, changes, codes, row numbers, and whole numbers that never change."""
     if column.role is not None:
         return column.role in ("aside", "units", "key")

@@ -12,6 +12,7 @@ from evofx.data.reading import Origin
 from evofx.data.tables.words import role_of, roles_within
 
 SAMPLE_ROWS = 1000
+SPACES = ("  ", " ")
 
 
 @dataclass(eq=False)
@@ -62,6 +63,10 @@ class Table:
     columns: list[Column]
     separator: str | None = None
     short: Flags | None = None
+
+    @property
+    def spaced(self) -> bool:
+        return self.separator in SPACES
 
 
 def is_text(cells: pa.Array) -> bool:

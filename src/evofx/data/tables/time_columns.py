@@ -39,22 +39,8 @@ def find_timeline(table: Table, order: str | None, chosen: Column | None = None)
     forms = {column: form for column in table.columns if (form := _form(column, column is chosen))}
     parts = {column.role: column for column in reversed(table.columns)}
     written = [column for column, form in forms.items() if form == "text"]
-    # A date of download or revision is on every row too, but changes less often.
-    candidates = written or list(forms)
-    most = max((len(column.sample.unique()) for column in candidates), default=0)
-    candidates = sorted(candidates, key=falls_due)
-    main = chosen or next((column for column in candidates if len(column.sample.unique()) >= 0.9 * most), None)
-    within_year = parts.get("month") or parts.get("quarter") or parts.get("week") or parts.get("date")
-    if main and forms.get(main) == "digits" and (months := _months_beside(table, main)):
-        parts["year"], within_year = main, months
-    if (
-        not chosen
-        and "year" in parts
-        and within_year
-        and within_year not in forms
-        and (main not in written or most < 2)
-    ):
-        used = [parts["year"], within_year, *([parts["day"]] if "day" in parts else [])]
+    main = chosen or _main_column(written or list(forms))
+    if not chosen and (used := _date_parts(table, main, forms, parts)):
         cells, form = _joined_parts(used), "text"
     elif main in forms:
         used, cells, form = [main], main.cells, forms[main]
@@ -75,20 +61,41 @@ def find_timeline(table: Table, order: str | None, chosen: Column | None = None)
     return Timeline(times, cells, used, spare)
 
 
-def falls_due(column: Column) -> bool:
-    """Whether its dates say when a deal settles or ends, which is after its price was set."""
-    return bool(re.search(r"\b(value|valuta|settle|matur|expir|deliver)", fold(column.title)))
+def is_secondary(column: Column) -> bool:
+    """Whether its dates say when a deal settles or a record was saved, and not when the price was set."""
+    return bool(re.search(r"\b(value|valuta|settle|matur|expir|deliver|creat|updat|modif|load)", fold(column.title)))
 
 
-def _months_beside(table: Table, years: Column) -> Column | None:
-    """Whatever their headers say, years that repeat and are followed by months make one date with them."""
-    beside = next((column for column in table.columns if column.number == years.number + 1), None)
-    year_texts = [text for text in as_text(years.sample).to_pylist() if text.isdigit()]
-    if beside is None or not all(re.fullmatch(r"\d{4}", text) for text in year_texts):
-        return None
-    texts = as_text(beside.sample).unique().to_pylist()
-    months = {int(text) if text.isdecimal() else month_named(text) for text in texts} - {None}
-    return beside if months == set(range(1, 13)) and len(set(year_texts)) < len(years.sample) / 6 else None
+def _main_column(dated: list[Column]) -> Column | None:
+    variety = {column: len(column.sample.unique()) for column in dated}
+    candidates = [column for column in dated if variety[column] > 1 and not is_secondary(column)] or dated
+    # A date of download or revision is on every row too, but changes less often.
+    most = max((variety[column] for column in candidates), default=0)
+    return next((column for column in candidates if variety[column] >= 0.9 * most), None)
+
+
+def _date_parts(
+    table: Table, main: Column | None, forms: dict[Column, str], parts: dict[str | None, Column]
+) -> list[Column]:
+    """The year's column and those that go with it, unless one column holds whole dates."""
+    of_years = main is not None and forms[main] == "digits" and not matching(as_text(main.sample), r"\d{5}").any()
+    if main and not of_years and main.role != "year" and len(main.sample.unique()) > 1:
+        return []
+    smaller = [parts[role] for role in ("month", "quarter", "week") if role in parts][:1]
+    smaller += [parts[role] for role in ("day", "date") if role in parts and parts[role] not in forms][:1]
+    if "year" in parts and smaller and smaller[0] not in forms and smaller[0].role != "day":
+        return [parts["year"], *smaller]
+    # Whatever their headers say, years followed by every month, and those by every day, are one date.
+    following = [column for column in table.columns if main and of_years and column.number > main.number]
+    if main and following and _counts(following[0]) == set(range(1, 13)) and len(main.sample.unique()) < main.size / 6:
+        return [main, following[0], *(column for column in following[1:2] if _counts(column) == set(range(1, 32)))]
+    return []
+
+
+def _counts(column: Column) -> set[int | None]:
+    """The whole numbers and the months, by name, that it holds."""
+    texts = as_text(column.sample).unique().to_pylist()
+    return {int(text) if text.isdecimal() else month_named(text) for text in texts} - {None}
 
 
 def _form(column: Column, chosen: bool) -> str | None:
