@@ -8,18 +8,18 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from evofx.arrays import Flags, Floats, Integers
+from evofx.arrays import Floats, Integers
 from evofx.data.ordering import in_zone
-from evofx.data.reading import Reading, counted
+from evofx.data.reading import Reading
 from evofx.data.spec import When
 from evofx.data.steps import instants
-from evofx.data.tables.date_text import days_named, meanings
-from evofx.data.tables.numbers import holds_numbers, matching, numeric, parse_numbers
+from evofx.data.tables.numbers import holds_numbers, parse_numbers
 from evofx.data.tables.prices import Bar, counts_rows, find_bar, is_bookkeeping, leading_values, price_columns
 from evofx.data.tables.selection import refuse_mixed_series, select
-from evofx.data.tables.table import Column, Table, as_text, distinct
+from evofx.data.tables.strays import short_rows, undated_rows
+from evofx.data.tables.table import Column, Table
 from evofx.data.tables.time_columns import Timeline, find_timeline, is_secondary
-from evofx.data.tables.words import fold, names_summary, role_of
+from evofx.data.tables.words import fold, role_of
 from evofx.errors import InputError
 
 _SIDES = {"bid", "ask", "mid", "price"}
@@ -37,10 +37,10 @@ def read_table(table: Table, stem: str | None, name: str | None, when: When) -> 
     chosen = price_columns(table, columns, bar)
     if block := _own_block(table, timeline, numbers, chosen[0]):
         return read_table(replace(table, columns=block), stem, name, when)
-    notes = list(_undated_rows(table, timeline, chosen[0], picked))
+    notes = undated_rows(table, timeline, chosen[0], picked)
     values = np.mean([_values(table, column, rows, when.mark, notes) for column in chosen], axis=0)
     refuse_mixed_series(table, others, rows, values, name)
-    notes += _short_rows(table, rows[~np.isnan(values)])
+    notes += short_rows(table, rows[~np.isnan(values)])
     if not bar and any(c not in chosen and not c.hints and not is_bookkeeping(table, c) for c in columns):
         notes.append(f"of its columns of numbers, {chosen[0]} is read; #NAME picks another")
     if len(chosen) == 2:
@@ -89,7 +89,7 @@ def read_all(table: Table, when: When) -> pd.DataFrame:
     if titles.empty or titles.has_duplicates:
         problem = f"two columns headed {titles[titles.duplicated()][0]}" if len(titles) else "no column of numbers"
         raise InputError(f"{table.origin.title} has {problem}. Give each model's forecasts a column and a header.")
-    list(_undated_rows(table, timeline, columns[0], np.ones(len(table.rows), dtype=bool)))
+    undated_rows(table, timeline, columns[0], np.ones(len(table.rows), dtype=bool))
     values = {column.title: _values(table, column, rows, when.mark, []) for column in columns}
     times = in_zone(timeline.times[rows], when.zone, lambda flags: table.origin.at(table.rows[rows[flags]][0]))
     frame, stamps = pd.DataFrame(values, index=times.rename(heading)), instants(times)
@@ -140,46 +140,6 @@ def _values(table: Table, column: Column, rows: Integers, mark: str | None, note
         )
     notes += filter(None, [numbers.note])
     return numbers.values
-
-
-def _undated_rows(table: Table, timeline: Timeline, column: Column, picked: Flags) -> Iterator[str]:
-    """Blank rows, remarks, repeated headers and footers are no data. A value without a readable date is an error."""
-    undated = np.asarray(timeline.times.isna())
-    rows = np.flatnonzero(undated & picked)
-    if not len(rows):
-        return
-    cells, stamps = column.take(rows), as_text(timeline.cells.take(rows))
-    below = rows > np.flatnonzero(~undated).max(initial=-1)
-    has_number, starts_like_date = numeric(cells), matching(stamps, r"^(\d{5}|\d+\D+\d)")
-    texts, which = distinct(stamps)
-    summary = np.array([_is_summary(text) for text in texts.to_pylist()])[which]
-    foreign = ~np.isin(as_text(cells).to_numpy(zero_copy_only=False), ["", *column.labels])
-    # Other headers in the middle mean that another table starts there, perhaps with its columns in another order.
-    new_header = foreign & np.array([role_of(stamp) in ("date", "time") for stamp in stamps.to_pylist()])
-    if (wrong := (has_number & ~summary & (~below | starts_like_date)) | (new_header & ~below)).any():
-        row = int(wrong.argmax())
-        place = table.origin.at(table.rows[rows[row]])
-        if new_header[row]:
-            raise InputError(f"{place}: a second table starts here, with other headers. Keep one table in the file.")
-        raise InputError(f"{place}: {stamps[row].as_py()[:40]!r} is not a date like the others. Correct the row.")
-    if has_number.any():
-        first = f"{table.origin.unit} {table.rows[rows[has_number][0]]}"
-        yield f"skipped {counted(has_number.sum(), 'row')} with a total or an undated number, from {first} on"
-
-
-def _is_summary(stamp: str) -> bool:
-    return names_summary(stamp) or (any(meanings(stamp)) and days_named(stamp) > 1)
-
-
-def _short_rows(table: Table, rows: Integers) -> Iterator[str]:
-    short = table.rows[rows[table.short[rows]]] if table.short is not None else rows[:0]
-    if len(short) and table.spaced:
-        raise InputError(
-            f"{table.origin.at(short[0])}: a cell is missing, and spaces do not show which. Write NA in its place."
-        )
-    # Many short rows are the publisher's way with empty cells; a few may be damage, such as a download cut short.
-    if 0 < len(short) <= 3:
-        yield f"line {short[0]} has fewer cells than the others, so check its value"
 
 
 def _close_is_open(table: Table, bar: Bar) -> Iterator[str]:

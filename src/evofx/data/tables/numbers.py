@@ -55,9 +55,10 @@ def numeric(cells: pa.Array) -> Flags:
     if not is_text(cells):
         typed = pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type)
         return ~np.isnan(floats(cells)) if typed else np.zeros(len(cells), dtype=bool)
-    if matching(cells, f"{_PLAIN}|^$").all():
-        return matching(cells, ".")
-    return matching(_cleaned(cells), "|".join(_spelling(mark) for mark in MARKS))
+    found = matching(cells, _PLAIN).copy()
+    if (dressed := ~found & matching(cells, r"\pN")).any():
+        found[dressed] = matching(_cleaned(cells.filter(dressed)), "|".join(_spelling(mark) for mark in MARKS))
+    return found
 
 
 def holds_numbers(column: Column) -> bool:

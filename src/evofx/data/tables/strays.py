@@ -1,0 +1,53 @@
+"""Rows that are not like the others: which may be passed over, and which are faults."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from evofx.arrays import Flags, Integers
+from evofx.data.reading import counted
+from evofx.data.tables.date_text import days_named, meanings
+from evofx.data.tables.numbers import matching, numeric
+from evofx.data.tables.table import Column, Table, as_text
+from evofx.data.tables.time_columns import Timeline
+from evofx.data.tables.words import names_summary, role_of
+from evofx.errors import InputError
+
+
+def undated_rows(table: Table, timeline: Timeline, column: Column, picked: Flags) -> list[str]:
+    """Blank rows, remarks, repeated headers, totals and footers are no data. Any other value needs a readable date."""
+    undated = np.asarray(timeline.times.isna())
+    rows = np.flatnonzero(undated & picked)
+    if not len(rows):
+        return []
+    cells, stamps = column.take(rows), as_text(timeline.cells.take(rows))
+    within = rows < np.flatnonzero(~undated).max(initial=-1)
+    has_number = numeric(cells)
+    needs_date = has_number & (within | matching(stamps, r"^(\d{5}|\d+\D+\d)"))
+    foreign = within & ~np.isin(as_text(cells).to_numpy(zero_copy_only=False), ["", *column.labels])
+    for stray in np.flatnonzero(needs_date | foreign).tolist():
+        stamp, place = stamps[stray].as_py(), table.origin.at(table.rows[rows[stray]])
+        # Other headers in the middle mean that another table starts there, perhaps with its columns in another order.
+        if foreign[stray] and role_of(stamp) in ("date", "time"):
+            raise InputError(f"{place}: a second table starts here, with other headers. Keep one table in the file.")
+        if needs_date[stray] and not _is_summary(stamp):
+            raise InputError(f"{place}: {stamp[:40]!r} is not a date like the others. Correct the row.")
+    if not has_number.any():
+        return []
+    first = f"{table.origin.unit} {table.rows[rows[has_number][0]]}"
+    return [f"skipped {counted(has_number.sum(), 'row')} with a total or an undated number, from {first} on"]
+
+
+def short_rows(table: Table, rows: Integers) -> Iterator[str]:
+    short = table.rows[rows[table.short[rows]]] if table.short is not None else rows[:0]
+    if len(short) and table.spaced:
+        raise InputError(
+            f"{table.origin.at(short[0])}: a cell is missing, and spaces do not show which. Write NA in its place."
+        )
+    # Many short rows are the publisher's way with empty cells; a few may be damage, such as a download cut short.
+    if 0 < len(short) <= 3:
+        yield f"line {short[0]} has fewer cells than the others, so check its value"
+
+
+def _is_summary(stamp: str) -> bool:
+    return names_summary(stamp) or (any(meanings(stamp)) and days_named(stamp) > 1)
