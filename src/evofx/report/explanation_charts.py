@@ -13,9 +13,7 @@ from evofx.report.page import Chart
 
 def drivers(name: str, network: NetworkExplanation) -> Chart:
     shares = pd.DataFrame({"share": {driver.name: driver.share for driver in network.drivers[: MOST_PARTS + 1]}})
-    reading = (
-        "How much its forecasts change when that one input or past step is swapped for another. Lag 1 is the latest."
-    )
+    reading = "How much its forecasts change when that one input or past step is swapped for another."
     figure = bars(shares, [BLUE], "share of influence", ".0%")
     return Chart(f"{name}: what moves it", figure, reading, half=True)
 

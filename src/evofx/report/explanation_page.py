@@ -22,7 +22,9 @@ def parts(found: Explanation) -> list[Section]:
     of_variance, record = found.target == "volatility", found.record
     strength = by_strength("ensemble", record.groups, record.alike, of_variance)
     return [
-        Section("Ensemble", [text.on_ensemble(found), text.ensemble_table(found), strength]),
+        Section(
+            "Ensemble", [text.on_ensemble(found), text.ensemble_table(found), strength, Note(text.glossary(found))]
+        ),
         *(Section(name, _network(name, network, of_variance)) for name, network in found.networks.items()),
     ]
 
@@ -43,5 +45,6 @@ def _network(name: str, network: NetworkExplanation, of_variance: bool) -> list[
     if network.readings:
         blocks.append(Section("Latest inputs against those of training", [text.readings_table(network)], folded=True))
     if evolution := evolution_charts.charts(name, network):
-        blocks.append(Section("How it evolved, over generations and windows", evolution, folded=True))
+        story: list[Block] = [text.on_evolution(network), *evolution]
+        blocks.append(Section("How it evolved, over generations and windows", story, folded=True))
     return blocks

@@ -8,6 +8,7 @@ from rich.console import RenderableType
 
 from evofx.evaluation.results import Outlook
 from evofx.explanation.contributions import USUAL
+from evofx.explanation.curves import Curve
 from evofx.explanation.machine import Machine
 from evofx.explanation.networks import NetworkExplanation
 from evofx.explanation.rules import call_words
@@ -26,12 +27,12 @@ _NO_SKILL = "The verdict shows no skill, so the patterns below may be nothing bu
 def sections(found: Explanation) -> list[Section]:
     """All that needs no chart."""
     of_variance = found.target == "volatility"
-    parts = [Section("Ensemble", [on_ensemble(found), ensemble_table(found)])]
+    parts = [Section("Ensemble", [on_ensemble(found), ensemble_table(found), glossary(found)])]
     for name, network in found.networks.items():
         blocks = [on_network(network, of_variance), parts_table(network, of_variance)]
         if network.machine:
             blocks += [on_machine(network.machine), states_table(network.machine, of_variance)]
-        parts.append(Section(name, [*blocks, on_trust(network, of_variance)]))
+        parts.append(Section(name, [*blocks, on_trust(network, of_variance), on_evolution(network)]))
     return parts
 
 
@@ -47,9 +48,20 @@ def title(found: Explanation) -> str:
 def on_ensemble(found: Explanation) -> str:
     return _sentences(
         f"The forecast is an average of the models last fitted on {found.refit}, weighted by how each has done so far.",
+        "Each model's forecast includes the known part of the mean." if found.target == "mean5" else "",
         _on_record(found.record, found.target == "volatility"),
         "" if found.networks else "No network ran, so there is none to look inside.",
         _NO_SKILL if not found.verdict.skill and any(each.members for each in found.networks.values()) else "",
+    )
+
+
+def glossary(found: Explanation) -> str:
+    return _sentences(
+        "" if found.target == "volatility" else "A bp is 0.01%.",
+        "A usual move is the deviation expected of the next return.",
+        "Lag 1 is the latest step, and a committee's leader is the member with the most weight."
+        if any(network.members for network in found.networks.values())
+        else "",
     )
 
 
@@ -66,15 +78,16 @@ def on_network(network: NetworkExplanation, of_variance: bool) -> str:
         "That is next to nothing." if network.faint else "",
         drivers if network.drivers else "Its inputs make no difference to it.",
         _on_memory(network),
+        _on_curve(network.curves[0]) if network.curves else "",
     )
 
 
 def on_machine(machine: Machine) -> str:
     if machine.automaton is None:
-        size = "Its leading network has too many inputs or states to extract as an automaton."
+        size = "Its leader has too many inputs or states to extract as an automaton."
     else:
         count, visited = len(machine.automaton.calls), len(machine.states)
-        size = f"Its leading network is an automaton of {count:,} state{'s' * (count > 1)}"
+        size = f"Its leader is an automaton of {count:,} state{'s' * (count > 1)}"
         size += "." if visited == count else f", of which these prices reach {visited:,}."
     if machine.rule is None:
         return f"{size} No simple rule describes it."
@@ -89,6 +102,23 @@ def on_trust(network: NetworkExplanation, of_variance: bool) -> str:
         more = f" and {len(outside) - 3} more" if len(outside) > 3 else ""
         novelty = f"Take care: it was never trained on values like the latest of {'; '.join(outside[:3])}{more}."
     return _sentences(_on_agreement(network), _on_record(network.record, of_variance), novelty)
+
+
+def on_evolution(network: NetworkExplanation) -> str:
+    if (search := network.search) is None:
+        return ""
+    inputs = network.windows.inputs.tolist()
+    return _sentences(
+        f"The leader's search tried {search.evaluations[-1]:,.0f} networks.",
+        f"Its loss went from {search.loss[0]:.4g} to {search.loss[-1]:.4g}, and the population's diversity from "
+        f"{search.diversity[0]:.2f} to {search.diversity[-1]:.2f}."
+        if len(search.loss) > 1
+        else "",
+        f"A network on the same inputs led in {inputs[:-1].count(inputs[-1]):,} of the {len(inputs) - 1:,} earlier "
+        "windows that had a leader."
+        if len(set(inputs)) > 1 and len(inputs) > 2
+        else "",
+    )
 
 
 def ensemble_table(found: Explanation) -> Table:
@@ -156,6 +186,11 @@ def _on_memory(network: NetworkExplanation) -> str:
     if not network.memory:
         return "It makes little or no use of its memory."
     return f"It remembers an input for {network.memory} more step{'s' * (network.memory > 1)}."
+
+
+def _on_curve(curve: Curve) -> str:
+    top, bottom = curve.values[curve.effects.argmax()], curve.values[curve.effects.argmin()]
+    return f"The curve of [{curve.input}] is highest at {top:.3g} and lowest at {bottom:.3g}."
 
 
 def _on_agreement(network: NetworkExplanation) -> str:
