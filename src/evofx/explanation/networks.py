@@ -19,6 +19,7 @@ from evofx.models.evolved import Progress
 from evofx.networks import RBF, BinaryElman
 
 _FAINT = 0.02  # of a usual move, which is worth an R squared of 0.04%
+_LEAST_PART = 0.01  # of the largest
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,8 +58,9 @@ class NetworkExplanation:
         live = self.contributions.iloc[-1]
         given = live.index.isin(STARTING_POINTS)
         ranked = live[~given & (live != 0)].sort_values(key=np.abs, ascending=False)
-        if len(ranked) > most + 1:
-            ranked = pd.concat([ranked[:most], pd.Series({"all the rest": ranked[most:].sum()})])
+        named = min(most, int((ranked.abs() >= _LEAST_PART * ranked.abs().max()).sum()))
+        if len(ranked) > named + 1:
+            ranked = pd.concat([ranked[:named], pd.Series({"all the rest": ranked[named:].sum()})])
         parts: pd.Series[float] = pd.concat([live[given], ranked])
         return parts
 

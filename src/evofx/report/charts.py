@@ -106,6 +106,7 @@ def bars(table: pd.DataFrame, colours: Sequence[str | list[str]], x_title: str, 
         ),
         x_title=x_title,
         height=60 + 30 * (len(colours) > 1) + len(table) * (20 + 8 * len(colours)),
+        minreducedheight=20,  # or Plotly would squeeze out the axis of a single bar
         bargap=0.3,
         xaxis={"showgrid": True, "zeroline": True, "tickformat": x_format, "nticks": 5, "tickangle": 0},
         yaxis=named_rows(names) | {"range": [len(table) - 0.5, -0.5], "showgrid": False},
