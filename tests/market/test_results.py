@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 
 import evofx
 from evofx.cli import app
-from evofx.market.scenario import TRADED_MODELS
+from evofx.market.scenario import MOST_STEPS, TRADED_MODELS
 
 CHASERS = {"rule_followers": {"intensity": 0, "bias": 0}, "chartists": {"strength": 80, "memory": 0}}
 RUNAWAY = {"market_maker": {"impact": 5}, "rule_followers": {"bias": -20}, "chartists": {"strength": 40}}
@@ -113,6 +113,13 @@ def test_the_command_writes_prices_that_evaluate_reads(tmp_path):
     assert list(pd.read_csv(tmp_path / "prices.csv")) == ["date", "price", "fundamental"]
     found = evofx.evaluate(tmp_path / "prices.csv", models=["mean"]).forecasts
     assert_allclose(found.actual, market.returns[-len(found) :], atol=1e-14)
+
+
+@pytest.mark.parametrize("steps", [50_000, MOST_STEPS])
+def test_the_longest_runs_have_dates_that_can_be_read(tmp_path, steps):
+    market = evofx.simulate({"rule_followers": {"count": 10}, "noise_traders": {"count": 0}}, steps=steps)
+    market.save(tmp_path)
+    assert_allclose(evofx.load(tmp_path / "prices.csv").values, market.prices.price, rtol=1e-14)
 
 
 def test_the_report_has_its_charts_and_shows_names_as_text():

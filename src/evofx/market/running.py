@@ -24,7 +24,6 @@ from evofx.market.state import (
 )
 from evofx.market.trading import MOST_GROWTH, MOST_MISPRICING, advance
 
-OPENING_DAY = np.datetime64("2000-01-03")
 _TRADER_STEPS_AT_ONCE = 2 * 10**6  # between progress reports, and chances to press Ctrl-C
 
 
@@ -32,7 +31,7 @@ def run_market(scenario: Scenario, watch: Watcher = unwatched) -> Outcome:
     books = open_books(scenario)
     terms, shocks, tape = terms_of(scenario, books), draw_shocks(scenario), start_tape(scenario, books)
     rules, limits, whims = blank_rules(), books.limit.copy(), stream(scenario.seed, WHIMS)
-    times = pd.DatetimeIndex(np.busday_offset(OPENING_DAY, np.arange(scenario.steps)).astype("datetime64[us]"))
+    times = _weekdays(scenario.steps)
     stances = np.split(books.stance, books.edges[FIRST_FORECASTERS:-1])[1:]
     desks = [
         Desk(group, stance, scenario.seed, number)
@@ -51,6 +50,12 @@ def run_market(scenario: Scenario, watch: Watcher = unwatched) -> Outcome:
                 blow_up = BlowUp(rows + 1, _cause(scenario, books, tape, rows))
             watch("Trading", rows, scenario.steps)
     return Outcome(scenario, times[:rows], Tape(*(record[:rows] for record in tape)), books, limits, blow_up)
+
+
+def _weekdays(steps: int) -> pd.DatetimeIndex:
+    """A long run opens earlier, since a price file's dates must not pass the year 2200."""
+    opening = np.datetime64("2000-01-03" if steps <= 50_000 else "1800-01-01")
+    return pd.DatetimeIndex(np.busday_offset(opening, np.arange(steps)).astype("datetime64[us]"))
 
 
 def _cause(scenario: Scenario, books: Books, tape: Tape, row: int) -> str:

@@ -13,8 +13,7 @@ from evofx.models.foreign import admit
 from evofx.networks.network import MAX_HIDDEN
 from evofx.search import SEARCHES
 
-MOST_STEPS, MOST_TRADERS, MOST_GROUPS = 1_000_000, 1_000_000, 20
-MOST_TRADER_STEPS, MOST_REPLAYED_ROWS = 10**11, 10**10
+MOST_STEPS, MOST_TRADERS, MOST_GROUPS, MOST_REPLAYED_ROWS = 100_000, 1_000_000, 20, 10**10
 RULE_FOLLOWERS, NOISE_TRADERS, MARKET_MAKER = "rule followers", "noise traders", "market maker"
 TRADED_MODELS = [name for name, entry in MODELS.items() if "return" in entry.targets and not entry.needs_rates]
 
@@ -177,11 +176,6 @@ class Scenario(Table):
         traders = sum(group.count for group in self.groups.values())
         if not 1 <= traders <= MOST_TRADERS:
             raise ValueError(f"The `count` fields add up to {traders:,} traders. Have from 1 to {MOST_TRADERS:,}.")
-        if traders * self.steps > MOST_TRADER_STEPS:
-            raise ValueError(
-                f"{traders:,} traders for {self.steps:,} steps is past the limit of {MOST_TRADER_STEPS:,} "
-                "trader-steps. Lower `steps` or `count`."
-            )
         if (fits := sum(group.trainings(self.steps) for group in self.forecasters)) > MOST_WINDOWS:
             raise ValueError(
                 f"forecasters: they would train {fits:,} times, and the limit is {MOST_WINDOWS:,}. "
