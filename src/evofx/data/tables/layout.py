@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from dataclasses import replace
-from itertools import accumulate, zip_longest
+from itertools import zip_longest
 
 import numpy as np
 import pyarrow as pa
@@ -119,8 +119,9 @@ def _unmerged(above: Rows) -> Rows:
 
     def spread(row: list[str]) -> list[str]:
         padded = [_cell(row, column) for column in range(max(len(row), len(above[-1])))]
-        filled: list[str] = list(accumulate(padded, lambda left, cell: cell or left))
-        return filled if sum(map(bool, row)) > 1 else row
+        for column in range(1, len(padded)):
+            padded[column] = padded[column] or padded[column - 1]
+        return padded if sum(map(bool, row)) > 1 else row
 
     return [*map(spread, above[:-1]), above[-1]]
 
