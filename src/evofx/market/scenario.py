@@ -190,7 +190,7 @@ class Scenario(Table):
 
     def to_dict(self) -> dict[str, Any]:
         """Every field, with a user's own model standing as its name."""
-        forecasters = [group.model_dump(exclude={"model"}) | {"model": group.model_name} for group in self.forecasters]
+        forecasters = [{"model": group.model_name} | group.model_dump(exclude={"model"}) for group in self.forecasters]
         return self.model_dump(exclude={"forecasters"}) | {"forecasters": forecasters}
 
     def to_toml(self) -> str:

@@ -18,6 +18,13 @@ _LAGS = range(1, 101)
 
 
 def market_page(outcome: Outcome) -> Page:
+    findings = _findings(outcome) if len(outcome.returns) else [Section("Prices", outcome.notices)]
+    file: list[Block] = ["Save this as a TOML file to repeat or change the run.", _scenario_file(outcome)]
+    sections = [*findings, Section("Scenario", file, folded=True)]
+    return Page(market_text.title(outcome), sections, market_text.extent(outcome))
+
+
+def _findings(outcome: Outcome) -> list[Section]:
     prices = [*outcome.notices, market_text.ending(outcome), _price(outcome), _returns(outcome), _shares(outcome)]
     traders: list[Block] = [
         market_text.groups_table(outcome),
@@ -33,15 +40,7 @@ def market_page(outcome: Outcome) -> Page:
         _tails(series),
         _clustering(series),
     ]
-    sections = [
-        Section("Prices", prices),
-        Section("Traders", traders),
-        Section("Stylised facts", facts),
-        Section(
-            "Scenario", ["Save this as a TOML file to repeat or change the run.", _scenario_file(outcome)], folded=True
-        ),
-    ]
-    return Page(market_text.title(outcome), sections, market_text.extent(outcome))
+    return [Section("Prices", prices), Section("Traders", traders), Section("Stylised facts", facts)]
 
 
 def _steps(outcome: Outcome) -> range:
@@ -87,7 +86,7 @@ def _inventory(outcome: Outcome) -> Chart:
 def _tails(series: tuple[tuple[str, Floats, str], ...]) -> Chart:
     sizes, lines = np.linspace(0, 8, 81), []
     for name, returns, colour in series:
-        if len(returns) and returns.std() > 0:
+        if returns.std() > 0:
             moves = np.sort(np.abs(returns - returns.mean())) / returns.std()
             beyond = 1 - np.searchsorted(moves, sizes) / len(moves)
             lines.append(line(name, sizes[beyond > 0], beyond[beyond > 0], colour))

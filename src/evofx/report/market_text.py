@@ -38,7 +38,9 @@ def title(outcome: Outcome) -> str:
 
 
 def extent(outcome: Outcome) -> str:
-    return f"{len(outcome.books.cash):,} traders, {len(outcome.times):,} steps, seed {outcome.scenario.seed}"
+    counts = {"trader": len(outcome.books.cash), "step": len(outcome.times)}
+    words = [f"{count:,} {noun}{'s' * (count != 1)}" for noun, count in counts.items()]
+    return ", ".join([*words, f"seed {outcome.scenario.seed}"])
 
 
 def ending(outcome: Outcome) -> str:
@@ -66,7 +68,7 @@ def groups_table(outcome: Outcome) -> Table:
     rows = [
         [
             str(name),
-            f"{number(1e4 * group.edge, '+.2f')} ± {number(1e4 * group.edge_error, '.2f')}",
+            f"{number(1e4 * group.edge, '+.2f')} ± {number(1e4 * group.edge_error, '.2f')}".removesuffix(" ± -"),
             number(1e4 * group.paper_edge, "+.2f"),
             number(group.total_return, "+.1%"),
             number(group.volume_share, ".1%"),
