@@ -75,7 +75,7 @@ def band(name: str, x: ArrayLike, low: ArrayLike, high: ArrayLike, colour: str =
     """Two traces that shade the space between `low` and `high`."""
     shared: dict[str, Any] = {"hoverinfo": "skip", "legendgroup": label(name)} | more
     return [
-        line(name, x, low, width=0, **shared | {"showlegend": False}),
+        line(name, x, low, width=0, **shared).update(showlegend=False),
         line(name, x, high, width=0, fill="tonexty", fillcolor=colour, **shared),
     ]
 
