@@ -115,7 +115,8 @@ def test_saving_never_overwrites_another_kind_of_file(tmp_path):
 def test_the_committed_file_of_format_1_keeps_its_forecasts():
     prices = pd.read_csv(KEPT / "prices.csv", index_col="date", parse_dates=True).rate
     expected = json.loads((KEPT / "1.json").read_text())
-    assert vars(evofx.forecast(prices, using=KEPT / "1.evofx").forecast) == pytest.approx(expected, rel=1e-7)
+    close = {key: pytest.approx(each, rel=1e-7) if isinstance(each, float) else each for key, each in expected.items()}
+    assert vars(evofx.forecast(prices, using=KEPT / "1.evofx").forecast) == close
 
 
 def edited(model, edit):

@@ -47,7 +47,8 @@ def test_no_skill_says_what_edge_the_data_could_have_shown():
 def test_the_moving_mean_of_the_euro_needs_no_model():
     result = evofx.evaluate("EURUSD", target="mean5", models=SIMPLE, end="2025-12-31")
     prices = np.log(result.panel.prices[-result.test_steps - 5 :])
-    right = np.mean((prices[5:] - prices[:-5]) * (prices[4:-1] - prices[:-5]) > 0)
+    agreement = (prices[5:] - prices[:-5]) * (prices[4:-1] - prices[:-5])
+    right = np.mean(agreement[agreement != 0] > 0)
     assert not result.verdict.skill
     stated = re.search(r"no model is needed to get (.*)% of its signs", result.verdict.text)
     assert float(stated[1]) / 100 == pytest.approx(right, abs=0.003)

@@ -11,21 +11,23 @@ from evofx.arrays import Floats
 from evofx.data import Input
 from evofx.data.smoothing import running_mean
 
-DEFAULT_LAGS = 8
+DEFAULT_LAGS = 10
 MEAN_STEPS = 5  # the article's moving average
 LARGEST_MOVE = 4.0  # in usual moves; a devaluation should not own a whole window
-_SPANS = (3, MEAN_STEPS, 10, 20)
+_SPANS = (2, 3, 4, 5, 7, 10, 20)
+_SIZE_SPANS = (3, 5, 10, 20)
 _VOLATILITY_SPANS = (3, 10, 100, 500)
 
-Form = Literal["return", "move", "sign", "level", "volatility", "calendar"]
+Form = Literal["return", "move", "sign", "size", "level", "volatility", "calendar"]
 
 
 @dataclass(frozen=True)
 class Feature:
     """One input column: of which series, in what form, how far back (1 is the latest) and over how many steps.
 
-    A `return` is a log return, a `move` is one divided by the volatility known before it, a `level` is a figure less
-    its first known value, and a `volatility` is the log of a recent variance over the usual one.
+    A `return` is a log return, a `move` is one divided by the volatility known before it, a `size` is the mean absolute
+    move, a `level` is a figure less its first known value, and a `volatility` is the log of a recent variance over the
+    usual one.
     """
 
     source: str
@@ -68,7 +70,7 @@ def recent_sum(values: Floats, steps: int) -> Floats:
 
 
 def direction_features(target: Input, others: Sequence[Input], lags: int | None) -> Columns:
-    """Recent moves of every series, their signs and their sums. Sums reach no further back than a given `lags`."""
+    """Recent moves of every series, their signs, sums and sizes. None reaches further back than a given `lags`."""
     for series in (target, *others):
         if series.kind != "return":
             yield from _levels(series, lags or 1)
@@ -79,6 +81,9 @@ def direction_features(target: Input, others: Sequence[Input], lags: int | None)
         for span in _SPANS:
             if lags is None or span <= lags:
                 yield Feature(series.name, "move", span=span), recent_sum(moves, span) / np.sqrt(span)
+        for span in _SIZE_SPANS:
+            if lags is None or span <= lags:
+                yield Feature(series.name, "size", span=span), recent_sum(np.abs(moves), span) / span
 
 
 def volatility_features(target: Input, others: Sequence[Input], lags: int | None, times: pd.DatetimeIndex) -> Columns:

@@ -72,7 +72,7 @@ def _from_yahoo(symbol: str) -> bytes:
     try:
         import yfinance
     except ImportError:
-        raise InputError("yahoo: needs the yfinance package. Install it with: pip install 'evofx[yahoo]'") from None
+        raise InputError("yahoo: needs the yfinance package. Install it with: pip install '.[yahoo]'") from None
     for _ in download.attempts():
         try:
             with warnings.catch_warnings(action="ignore", category=DeprecationWarning):

@@ -18,6 +18,7 @@ _SHARE_OF_PRIOR = {1: 0.65, 2: 0.3, 3: 0.05}  # by the number of inputs in the v
 _COST_OF_TERM = 1.2  # the evidence, in nats, that one more fitted coefficient must bring
 _MOST_IN_PAIRS = 80
 _MOST_IN_TRIPLES = 8
+_MOST_SIGNS_IN_TRIPLES = 16
 _WORST_RIVAL = 10  # nats behind the best
 
 
@@ -39,7 +40,7 @@ class Views:
     def __init__(self, x: Floats, features: Sequence[Feature], *, widest: int, signs_only: bool) -> None:
         is_sign = np.array([feature.form == "sign" for feature in features])
         # Recent steps are likelier to matter than old ones.
-        prior = np.array([0.4 if feature.span > 1 else 1 / feature.lag for feature in features])
+        prior = np.array([0.25 if feature.span > 1 else 1 / feature.lag for feature in features])
         prior[np.ptp(x, axis=0) == 0] = 0
         if signs_only:
             signed = {(feature.source, feature.lag) for feature in features if feature.form == "sign"}
@@ -86,12 +87,12 @@ class Views:
 
     def _triples(self, y: Floats, alone: Floats, count: int) -> Iterator[tuple[float, View]]:
         """Three inputs matter together if the product of their signs does, or if each does alone."""
-        groups = np.flatnonzero(self._is_sign), np.argsort(-alone, kind="stable")
-        triples = np.array(
-            sorted({each for group in groups for each in combinations(sorted(group[:_MOST_IN_TRIPLES]), 3)})
-        )
+        signs, strongest = np.flatnonzero(self._is_sign), np.argsort(-alone, kind="stable")
+        groups = signs[:_MOST_SIGNS_IN_TRIPLES].tolist(), sorted(strongest[:_MOST_IN_TRIPLES].tolist())
+        triples = np.array(sorted({each for group in groups for each in combinations(group, 3)}))
         if len(triples):
-            products = np.sign(self._x[:, triples].prod(axis=2))
+            first, second, third = np.sign(self._x).T.astype(np.int8)[triples.T]
+            products = (first * second * third).T
             together = _evidence(y, np.ones((len(y), 1)), products)[0] - _COST_OF_TERM
             yield from self._top(together + self._side_by_side(alone, triples), triples, count)
 
