@@ -73,7 +73,9 @@ class _Work(NamedTuple):
 def scorer(hidden: int, task: Task) -> Scorer:
     steps, inputs = task.x.shape
     bits = next(bits for bits in (8, 16, 32) if bits >= min(hidden, 32))
-    word, words, block = np.dtype(f"uint{bits}"), -(-hidden // bits), max(4 * LANES * 8 // bits, _GROUP)
+    word, words, block = np.dtype(f"uint{bits}"), -(-hidden // bits), max(32 * LANES // bits, _GROUP)
+    if hidden <= _TILE and task.batch > block:
+        block *= 2  # so little work a step leaves the processor waiting for the last
     units = hidden + -hidden % _TILE
     if inputs <= _MOST_TABULATED_INPUTS:
         rising = np.arange(2**inputs)[:, None] >> np.arange(inputs) & 1

@@ -36,7 +36,7 @@ class _Work(NamedTuple):
 
 
 def scorer(hidden: int, task: Task) -> Scorer:
-    row, block = 1 + task.x.shape[1] + hidden, 4 * LANES
+    row, block = 1 + task.x.shape[1] + hidden, min(max(1 << (task.batch - 1).bit_length(), LANES), 4 * LANES)
     while block > 1 and (hidden * block > _REGISTERS * LANES or hidden * row * block > _CACHED_WEIGHTS):
         block //= 2
     registers = -(-hidden * block // LANES)

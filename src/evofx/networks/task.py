@@ -30,6 +30,8 @@ class Task(NamedTuple):
     """The largest is 1."""
     total_weight: float
     loss: int
+    batch: int = 64
+    """How many candidates usually come at once."""
     forecasts: Singles = _NOTHING.reshape(0, 0)
     """If there is room here, (candidates, steps), a kernel writes its forecasts and scores nothing."""
 
@@ -55,7 +57,7 @@ class Task(NamedTuple):
             raise InputError(
                 f"{candidates:,} networks on {len(x):,} steps is over {MAX_VALUES:,} forecasts. Ask in parts."
             )
-        return cls(x, resets, _NOTHING, _NOTHING, 1.0, SQUARED, np.empty((candidates, len(x)), np.float32))
+        return cls(x, resets, _NOTHING, _NOTHING, 1.0, SQUARED, forecasts=np.empty((candidates, len(x)), np.float32))
 
 
 def plain_step_losses(loss: int, forecasts: Floats | float, y: Floats) -> Floats:

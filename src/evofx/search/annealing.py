@@ -93,6 +93,10 @@ class Annealing:
         require_count("cooling", self.cooling, 1, 10**12)
         require_number("heat", self.heat, 0, 1000)
 
+    @property
+    def population(self) -> int:
+        return self.moves
+
     def begin(self, genome: Genome, rng: np.random.Generator) -> Chain:
         require_room(self.moves, genome)
         moves = scattered(genome, self.moves, rng)

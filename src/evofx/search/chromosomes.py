@@ -10,6 +10,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from evofx.arrays import Integers
 from evofx.networks.compiling import inlined
 from evofx.search.draws import Stream, uniform
 
@@ -36,9 +37,10 @@ def cross(chromosomes: Words, head: int, tail: int, cut: int, child: int) -> Non
     split, from_tail = cut >> 5, _WORD >> (cut & 31)
     for plane in range(planes):
         for word in range(words):
-            mask = 0 if word < split else from_tail if word == split else _WORD
             before, after = chromosomes[head, plane, word], chromosomes[tail, plane, word]
-            chromosomes[child, plane, word] = (before & ~mask) | (after & mask)
+            chromosomes[child, plane, word] = before if word < split else after
+        difference = chromosomes[head, plane, split] ^ chromosomes[tail, plane, split]
+        chromosomes[child, plane, split] ^= difference & (_WORD ^ from_tail)
 
 
 @inlined
@@ -54,13 +56,19 @@ def rotate(chromosomes: Words, which: int, cut: int, spare: Words) -> None:
 
 
 @inlined
-def mutate(chromosomes: Words, which: int, plane: int, rate: float, stream: Stream) -> None:
-    """Flip each bit of one plane with probability `rate`, by drawing the gaps between flips."""
+def mutate(chromosomes: Words, slots: Integers, plane: int, rate: float, stream: Stream) -> None:
+    """In the individuals of these slots, flip each bit of one plane with probability `rate`.
+
+    Their chromosomes count as one long string, along which the gaps between flips are drawn.
+    """
     if rate == 0:
         return
-    genes, gap = 32 * chromosomes.shape[2], 1 / math.log1p(-rate)
+    _, ploidy, words = chromosomes.shape
+    length, gap = len(slots) * ploidy * words * 32, 1 / math.log1p(-rate)
     place = math.log(uniform(stream)) * gap
-    while place < genes:
-        gene = int(place)
-        chromosomes[which, plane, gene >> 5] ^= 0x80000000 >> (gene & 31)
-        place = gene + 1 + math.log(uniform(stream)) * gap
+    while place < length:
+        bit = np.int64(place)
+        chromosome, word = divmod(np.uint32(bit >> 5), np.uint32(words))
+        which = ploidy * slots[chromosome >> (ploidy - 1)] + (chromosome & (ploidy - 1))
+        chromosomes[which, plane, word] ^= 0x80000000 >> (bit & 31)
+        place = bit + 1 + math.log(uniform(stream)) * gap

@@ -1,9 +1,11 @@
 """CMA-ES, from the cmaes library, in units of each gene's starting scale."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from evofx.arrays import Floats, Singles
 from evofx.errors import require_count, require_number
@@ -12,6 +14,12 @@ from evofx.search.draws import feasible
 from evofx.search.protocol import MAX_POPULATION, require_room
 
 _MOST_GENES_WITH_COVARIANCE = 200
+
+
+@cache
+def _blas() -> Any:
+    """To be held to one thread: on matrices this small, more make a busy machine a hundred times slower."""
+    return ThreadpoolController().select(user_api="blas")
 
 
 @dataclass
@@ -45,13 +53,15 @@ class CMA:
     def ask(self, cloud: Cloud, limit: int) -> Singles:
         # The library cannot save its generator, so each generation seeds it from ours.
         cloud.optimizer.reseed_rng(int(cloud.rng.integers(2**32)))
-        cloud.points = np.array([cloud.optimizer.ask() for _ in range(self.population)])
+        with _blas().limit(limits=1):
+            cloud.points = np.array([cloud.optimizer.ask() for _ in range(self.population)])
         return feasible(cloud.genome, cloud.genome.origin + cloud.genome.scale * cloud.points)
 
     def tell(self, cloud: Cloud, candidates: Singles, losses: Floats) -> None:
-        cloud.optimizer.tell(list(zip(cloud.points, np.minimum(losses, 1e300), strict=True)))
-        if cloud.optimizer.should_stop():
-            cloud.optimizer = self._optimizer(cloud.rng.standard_normal(cloud.genome.size))
+        with _blas().limit(limits=1):
+            cloud.optimizer.tell(list(zip(cloud.points, np.minimum(losses, 1e300), strict=True)))
+            if cloud.optimizer.should_stop():
+                cloud.optimizer = self._optimizer(cloud.rng.standard_normal(cloud.genome.size))
 
     def forget(self, cloud: Cloud) -> None:
         cloud.optimizer = self._optimizer(cloud.points.mean(axis=0))

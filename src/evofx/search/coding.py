@@ -4,23 +4,32 @@ import math
 
 import numpy as np
 
+from evofx.arrays import Singles
 from evofx.networks import Genome
 from evofx.networks.compiling import inlined
 
+_LEVELS = 2**24  # as many as a float32 can tell apart
+
+
+def gray_grid(genome: Genome, span: float) -> Singles:
+    """Each gene's first level and the step between levels: `span` scales either side of its origin, within bounds."""
+    reach, rounding = span * genome.scale, 0.5 * genome.integer  # whole numbers get equal shares
+    low = np.maximum(genome.low - rounding, genome.origin - reach)
+    step = (np.minimum(genome.high + rounding, genome.origin + reach) - low) / _LEVELS
+    return np.array([low + step / 2, step], np.float32)
+
 
 @inlined
-def from_gray(word: int, genome: Genome, gene: int, span: float) -> float:
-    """Fixed point in Gray code, over `span` scales either side of the origin, or as much as the bounds allow."""
-    level = np.int64(word)
-    level ^= level >> 1
-    level ^= level >> 2
-    level ^= level >> 4
-    level ^= level >> 8
-    level ^= level >> 16
-    reach, rounding = span * genome.scale[gene], 0.5 * genome.integer[gene]  # whole numbers get equal shares
-    low = max(genome.low[gene] - rounding, genome.origin[gene] - reach)
-    high = min(genome.high[gene] + rounding, genome.origin[gene] + reach)
-    return float(low + (high - low) * (level + 0.5) * 2.0**-32)
+def from_gray(word: int, grid: Singles, gene: int) -> float:
+    """Fixed point in Gray code."""
+    level = np.uint32(word) >> np.uint32(8)
+    level ^= level >> np.uint32(1)
+    level ^= level >> np.uint32(2)
+    level ^= level >> np.uint32(4)
+    level ^= level >> np.uint32(8)
+    level ^= level >> np.uint32(16)
+    value: float = grid[0, gene] + grid[1, gene] * np.float32(np.int32(level))
+    return value
 
 
 @inlined

@@ -6,11 +6,11 @@ from typing import ClassVar, Literal, NamedTuple
 import numpy as np
 
 from evofx.arrays import Floats, Singles
-from evofx.errors import require_choice, require_count, require_number
+from evofx.errors import InputError, require_choice, require_count, require_number
 from evofx.networks import Genome
 from evofx.networks.compiling import Step, inlined
 from evofx.search.chromosomes import DOMINANCE, VALUE, Words, cross, expressed, mutate, rotate
-from evofx.search.coding import from_gray, from_ieee
+from evofx.search.coding import from_gray, from_ieee, gray_grid
 from evofx.search.draws import Stream, below, feasible_gene, stream_from, uniform
 from evofx.search.protocol import MAX_POPULATION, require_room
 from evofx.search.ranking import Ranking, asked_slot, select, tournament
@@ -19,7 +19,7 @@ from evofx.search.ranking import Ranking, asked_slot, select, tournament
 class Herd(NamedTuple):
     genome: Genome
     gray: bool
-    span: float
+    grid: Singles
     mutation: float
     dominance: float
     inversion: float
@@ -48,27 +48,34 @@ def _breed(herd: Herd, child: int) -> None:
             head, tail = tail, head
         gamete = ploidy * child + side
         cross(chromosomes, head, tail, 1 + below(stream, 32 * words - 1), gamete)
-        for plane in range(ploidy):
-            mutate(chromosomes, gamete, plane, herd.dominance if plane == DOMINANCE else herd.mutation, stream)
         if uniform(stream) < herd.inversion:
             rotate(chromosomes, gamete, 1 + below(stream, 32 * words - 1), herd.spare)
 
 
 @Step
 def _ask(herd: Herd, limit: int) -> Singles:
-    genome, chromosomes = herd.genome, herd.chromosomes
+    genome, chromosomes, shown = herd.genome, herd.chromosomes, herd.spare
     _, ploidy, words = chromosomes.shape
-    for n in range(len(herd.phenotypes)):
-        slot = asked_slot(herd.ranking, n)
-        if herd.ranking.scored[0]:
-            _breed(herd, slot)
-        first = ploidy * slot
+    population = len(herd.phenotypes)
+    if herd.ranking.scored[0]:
+        children = herd.ranking.slots[population:]
+        for n in range(population):
+            _breed(herd, children[n])
+        for plane in range(ploidy):
+            mutate(chromosomes, children, plane, herd.dominance if plane == DOMINANCE else herd.mutation, herd.stream)
+    for n in range(population):
+        # A haploid's one chromosome stands in for both.
+        first = ploidy * asked_slot(herd.ranking, n)
+        last, dominance = first + ploidy - 1, min(DOMINANCE, ploidy - 1)
         for gene in range(words):
-            word = chromosomes[first, VALUE, gene]
-            if ploidy == 2:
-                word = expressed(word, chromosomes[first, DOMINANCE, gene], chromosomes[first + 1, VALUE, gene])
-            value = from_gray(word, genome, gene, herd.span) if herd.gray else from_ieee(word, genome, gene)
-            herd.phenotypes[n, gene] = feasible_gene(genome, gene, value)
+            value, other = chromosomes[first, VALUE, gene], chromosomes[last, VALUE, gene]
+            shown[gene] = expressed(value, chromosomes[first, dominance, gene], other)
+        if herd.gray:
+            for gene in range(words):
+                herd.phenotypes[n, gene] = feasible_gene(genome, gene, from_gray(shown[gene], herd.grid, gene))
+        else:
+            for gene in range(words):
+                herd.phenotypes[n, gene] = feasible_gene(genome, gene, from_ieee(shown[gene], genome, gene))
     return herd.phenotypes
 
 
@@ -107,11 +114,13 @@ class Haploid:
 
     def begin(self, genome: Genome, rng: np.random.Generator) -> Herd:
         require_room(self.population, genome)
+        if self.coding == "ieee" and genome.integer.any():
+            raise InputError('Hardly any IEEE 754 number rounds to a small whole weight. Use coding="gray".')
         shape = 2 * self.population * self.ploidy, self.ploidy, genome.size
         return Herd(
             genome=genome,
             gray=self.coding == "gray",
-            span=float(self.span),
+            grid=gray_grid(genome, self.span),
             mutation=float(self.mutation),
             dominance=0.0,
             inversion=float(self.inversion),

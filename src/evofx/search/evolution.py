@@ -12,7 +12,7 @@ from evofx.networks.task import Task
 from evofx.search.fit import Fit, Run
 from evofx.search.ledger import Ledger
 from evofx.search.loop import Batch, Penalty, penalise, runner
-from evofx.search.protocol import Search
+from evofx.search.protocol import LOOKAHEAD, Search
 from evofx.search.saving import State, digest, restored, unsealed
 from evofx.search.scoring import Loss, scorer_for
 
@@ -56,7 +56,7 @@ def evolve(
         require_number("target", target, -np.inf, 1e300)
     own_loss = loss if callable(loss) else None
     name = getattr(network, "default_loss", "squared") if loss is None or callable(loss) else loss
-    task = Task.of(x, y, name, weights, resets)
+    task = Task.of(x, y, name, weights, resets)._replace(batch=int(getattr(search, "population", LOOKAHEAD)))
     genome = network.genome(task.x.shape[1])
     if not isinstance(genome, Genome):
         raise InputError(f"{type(network).__name__}.genome must return a Genome; build one with Genome.of.")
@@ -72,7 +72,7 @@ def evolve(
 
     ledger, batch, advance = run.ledger, run.batch, runner(search, run.search, genome, scorer, pull, run.ledger)
     budget, goal = int(ledger.evaluations[0]) + int(evaluations), -np.inf if target is None else float(target)
-    stride = 128 * max(_WORK_BETWEEN_INTERRUPTS // (128 * genome.size * len(task.x)), 1)
+    stride = LOOKAHEAD * max(_WORK_BETWEEN_INTERRUPTS // (LOOKAHEAD * genome.size * len(task.x)), 1)
     while ledger.evaluations[0] < budget and (ledger.losses[0] > goal or batch.scored < len(batch.candidates)):
         batch = advance(batch, min(int(ledger.evaluations[0]) + stride, budget), goal)
     if ledger.losses[0] == np.inf:

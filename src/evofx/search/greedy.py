@@ -16,8 +16,8 @@ from evofx.networks.compiling import Step, inlined
 from evofx.networks.vectors import convert, fma, load, maximum, minimum, store
 from evofx.search import glibc
 from evofx.search.draws import Stream, peek, skip, stream_from
+from evofx.search.protocol import LOOKAHEAD
 
-_BATCH = 128
 _TRACE_LENGTH = 2048
 _SPAN = 8  # genes drawn at once; the same on every processor, as the draws must be
 _RUNGS = 6
@@ -78,7 +78,7 @@ def _draw_with_stream(walk: Walk, first: int, count: int) -> None:
 
 @Step
 def _ask(walk: Walk, limit: int) -> Singles:
-    size, count = len(walk.kept), min(limit, _BATCH)
+    size, count = len(walk.kept), min(limit, LOOKAHEAD)
     first = int(walk.epoch[0] == 0)  # epoch 0 scores the kept network itself
     for gene in range(size):
         walk.trials[0, gene] = walk.kept[gene]
@@ -148,7 +148,7 @@ class Greedy:
             trace=np.zeros((_TRACE_LENGTH, 2)),
             traced=np.zeros(1, np.int64),
             rules=rules,
-            trials=np.zeros((_BATCH + _SPAN, genome.size), np.float32),  # the last vector runs past the last trial
+            trials=np.zeros((LOOKAHEAD + _SPAN, genome.size), np.float32),  # the last vector runs past the last trial
         )
 
     def forget(self, walk: Walk) -> None:

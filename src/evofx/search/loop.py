@@ -140,6 +140,8 @@ def _guarded(search: Search, genome: Genome) -> tuple[Any, Any]:
                 f"{name}.ask must return an array of shape (n, {genome.size}), with n from 1 to {MAX_POPULATION:,}, "
                 f"not {candidates.shape}."
             )
+        if np.isnan(candidates).any():
+            raise InputError(f"{name}.ask returned a gene that is NaN.")
         return np.ascontiguousarray(feasible(genome, candidates))
 
     def tell(state: Any, candidates: Singles, losses: Floats) -> int:

@@ -8,6 +8,8 @@ from evofx.arrays import Floats, Singles
 from evofx.errors import InputError
 from evofx.networks import Genome
 
+LOOKAHEAD = 128
+"""The most trials that a sequential search is asked for at once."""
 MAX_POPULATION = 10_000
 MAX_POPULATION_GENES = 50_000_000
 
@@ -16,6 +18,7 @@ class Search(Protocol):
     """Settings, and the steps of a method. All that changes during a run lives in the state that `begin` returns.
 
     To be resumable, a state is made of arrays, numbers and NumPy generators, held in named tuples or attributes.
+    A search may have a `population`, the number of candidates in each ask, to which a kernel then fits its layout.
     """
 
     def begin(self, genome: Genome, rng: np.random.Generator) -> Any: ...
