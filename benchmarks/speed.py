@@ -1,4 +1,4 @@
-"""How fast the searches are, on one pinned core. With no part named: throughput, loss and peak."""
+"""How fast and how good the searches are, on one pinned core. With no part named, all of them run."""
 
 import argparse
 import os
@@ -9,8 +9,8 @@ PARTS = {
     "loss": "speed_peers",
     "peak": "speed_peak",
     "sizes": "speed_sizes",
-    "small": "speed_sizes",
-    "start": "speed_sizes",
+    "small": "speed_small",
+    "start": "speed_small",
     "quality": "speed_quality",
 }
 
@@ -29,7 +29,8 @@ def main() -> None:
     if options.avx2:
         os.environ |= {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2,+fma"}
         os.environ["XLA_FLAGS"] = "--xla_cpu_max_isa=AVX2"
-    for part in options.parts or ["throughput", "loss", "peak"]:
+    for part in options.parts or PARTS:
+        print(f"\n### --{part}")
         getattr(import_module(f"benchmarks.{PARTS[part]}"), part)()
 
 

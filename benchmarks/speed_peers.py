@@ -9,14 +9,14 @@ import numpy as np
 import evofx
 from benchmarks.peers import jax_binary
 from benchmarks.peers.evosax_search import METHODS, ElmanProblem, Evosax, RBFProblem, key
-from benchmarks.speed_tools import STEPS, euro, timed
+from benchmarks.speed_tools import STEPS, alternately, euro, timed
 from benchmarks.tables import print_table
 from evofx.networks import RBF, BinaryElman, Elman
-from evofx.search import CMA, Diploid, Genetic, Greedy, Search
+from evofx.search import Diploid, Genetic, Greedy, Search
 
 _SEEDS = range(3)
-_PEER_SECONDS = (0.3, 3.0)
-_MOST_EVALUATIONS = 10**6
+_PEER_SECONDS = (0.25, 1.0)
+_MOST_EVALUATIONS = 500_000
 
 Peer = tuple[str, Callable[[], object], int]
 
@@ -42,17 +42,15 @@ def _plain_ga(problem: ElmanProblem | RBFProblem, population: int, generations: 
 
 
 def _race(title: str, network: Elman | RBF | BinaryElman, search: Search, data: str, peer: Peer) -> list[str]:
-    """The two sides take turns, so that both meet the same weather."""
     name, theirs, evaluations = peer
     ours = partial(evofx.evolve, network, search, *euro(data), evaluations=evaluations)
-    scored = ours().evaluations
-    seconds = np.min([(timed(ours)[0], timed(theirs)[0]) for _ in range(5)], axis=0)
-    rates = np.array([scored, evaluations]) * STEPS / seconds / 1e6
+    repeats = 2 if network.hidden > 10 else 7
+    rates = np.array([ours().evaluations, evaluations]) * STEPS / alternately(ours, theirs, repeats=repeats) / 1e6
     return [title, name, *(f"{rate:,.{int(rate < 100)}f}" for rate in rates), f"{rates[0] / rates[1]:.1f}x"]
 
 
 def loss() -> None:
-    searches = {"`Genetic(64)`": Genetic(64), "`Genetic(256)`": Genetic(256), "`CMA()`": CMA()}
+    searches = {"`Genetic(64)`": Genetic(64), "`Genetic(256)`": Genetic(256)}
     problems = {"Elman 2-10-1": ElmanProblem(10, *euro("elman")), "RBF 3-5-1": RBFProblem(*euro("rbf"))}
     rows = (row for title, problem in problems.items() for row in _times_to_loss(title, problem, [*searches.values()]))
     print_table(["Work", "Loss", "evosax's best", "Its time", *searches], rows)
@@ -87,5 +85,5 @@ def _losses(problem: ElmanProblem | RBFProblem, method: str, population: int) ->
 def _time_to(goal: float, problem: ElmanProblem | RBFProblem, search: Search, seed: int) -> float:
     run = partial(evofx.evolve, problem.network, search, problem.x, problem.y, seed=seed, target=goal)
     run(evaluations=1)
-    seconds, fit = timed(partial(run, evaluations=_MOST_EVALUATIONS // (10 if isinstance(search, CMA) else 1)))
+    seconds, fit = timed(partial(run, evaluations=_MOST_EVALUATIONS))
     return seconds if fit.loss <= goal else np.inf

@@ -14,6 +14,8 @@ from evofx.arrays import Floats
 from evofx.networks import RBF, BinaryElman, Elman, Network
 from evofx.search import SEARCHES, Search
 
+_COMPARED = [name for name in SEARCHES if name != "cma"]  # which would take minutes
+
 
 class Trial(NamedTuple):
     network: Network
@@ -21,36 +23,36 @@ class Trial(NamedTuple):
     """Of the index's last return, and the rate's last two."""
     evaluations: int
     penalty: float
-    tuning_rules: tuple[str, ...]
-    fresh_rules: tuple[str, ...]
+    rules: tuple[str, ...]
+    """None that a default was chosen on."""
 
 
 TRIALS = {
-    "Elman 2-4-1": Trial(Elman(4), (0, 1), 6_400, 0.005, ("size", "parity", "bump"), ("gate", "two-causes", "latch")),
-    "Elman 2-10-1": Trial(Elman(10), (0, 1), 25_600, 0, ("parity", "bump"), ("gate", "echo")),
-    "RBF 1-3-1": Trial(RBF(3), (1,), 4_000, 0.005, ("size", "linear"), ("latch", "vote")),
-    "RBF 3-5-1": Trial(RBF(5), (0, 1, 2), 20_000, 0, ("size", "bump"), ("two-causes", "vote")),
-    "binary 1-4-1": Trial(BinaryElman(4), (1,), 8_000, 0, ("parity", "linear"), ("vote", "echo", "far-parity")),
-    "binary 2-8-1": Trial(BinaryElman(8), (0, 1), 100_000, 0, ("parity", "linear"), ("vote", "echo", "gate")),
+    "Elman 2-4-1": Trial(Elman(4), (0, 1), 6_400, 0.005, ("gate", "two-causes", "latch")),
+    "Elman 2-10-1": Trial(Elman(10), (0, 1), 25_600, 0, ("gate", "echo")),
+    "RBF 1-3-1": Trial(RBF(3), (1,), 4_000, 0.005, ("latch", "vote")),
+    "RBF 3-5-1": Trial(RBF(5), (0, 1, 2), 20_000, 0, ("two-causes", "vote")),
+    "binary 1-4-1": Trial(BinaryElman(4), (1,), 8_000, 0, ("vote", "echo", "far-parity")),
+    "binary 2-8-1": Trial(BinaryElman(8), (0, 1), 30_000, 0, ("vote", "echo", "gate")),
 }
 
 
 def quality() -> None:
     def rows() -> Iterator[list[str]]:
         for title, trial in TRIALS.items():
-            losses = (mean_loss(trial, method(), trial.fresh_rules, range(4)) for method in SEARCHES.values())
+            losses = (_mean_loss(trial, SEARCHES[name]()) for name in _COMPARED)
             yield [title, f"{trial.evaluations:,}", *(f"{loss:.4f}" for loss in losses)]
 
-    print_table(["Network", "Evaluations", *(f"`{name}`" for name in SEARCHES)], rows())
+    print_table(["Network", "Evaluations", *(f"`{name}`" for name in _COMPARED)], rows())
 
 
-def mean_loss(trial: Trial, search: Search, rules: tuple[str, ...], seeds: range) -> float:
+def _mean_loss(trial: Trial, search: Search) -> float:
     def loss(rule: str, seed: int) -> float:
         x, y = _series(rule, seed)
         options: dict[str, Any] = {"evaluations": trial.evaluations, "penalty": trial.penalty, "seed": seed}
         return evofx.evolve(trial.network, search, x[:, trial.columns], y, **options).loss
 
-    return float(np.mean([loss(rule, seed) for rule in rules for seed in seeds]))
+    return float(np.mean([loss(rule, seed) for rule in trial.rules for seed in range(4)]))
 
 
 @cache

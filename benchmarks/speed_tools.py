@@ -3,14 +3,12 @@
 import time
 from collections.abc import Callable
 from functools import cache
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
 import evofx
 from evofx.arrays import Floats, Singles
-from evofx.networks import Network
-from evofx.search import Search
 
 STEPS = 1000
 
@@ -24,14 +22,16 @@ def timed(work: Callable[[], Result]) -> tuple[float, Result]:
     return min(time.perf_counter() - wall, time.process_time() - processor), result
 
 
-def fastest(work: Callable[[], object], repeats: int = 5) -> float:
-    return min(timed(work)[0] for _ in range(repeats))
+def alternately(*works: Callable[[], object], repeats: int) -> Floats:
+    """Each one's least time, once compiled. They take turns, so that all meet the same weather."""
+    for work in works:
+        work()
+    return np.min([[timed(work)[0] for work in works] for _ in range(repeats)], axis=0)
 
 
-def search_seconds(network: Network, search: Search, x: Any, y: Any, evaluations: int, **options: Any) -> float:
-    """A whole call of `evolve`, once compiled."""
-    evofx.evolve(network, search, x, y, evaluations=1, **options)
-    return fastest(lambda: evofx.evolve(network, search, x, y, evaluations=evaluations, **options), repeats=3)
+def noise(steps: int, inputs: int) -> tuple[Floats, Floats]:
+    rng = np.random.default_rng(0)
+    return rng.normal(size=(steps, inputs)), rng.normal(size=steps)
 
 
 @cache
