@@ -81,7 +81,7 @@ class Outcome:
     def notices(self) -> tuple[str, ...]:
         if self.blow_up:
             return (str(self.blow_up),)
-        traded = self.tape.traded.any(axis=0)
+        traded = self.tape.traded.sum(axis=0)
         idle = [name for number, name in self._present() if number >= FIRST_FORECASTERS and not traded[number]]
         why = "Forecasters wait until their `start`, and then for a forecast beyond their `threshold_bp`."
         return (f"These never traded: {', '.join(idle)}. {why}",) if idle else ()
