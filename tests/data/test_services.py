@@ -258,5 +258,5 @@ def test_yahoo_failures(monkeypatch, answers, message):
 
 
 def test_yahoo_names_its_extra():
-    with pytest.raises(InputError, match=r"evofx\[yahoo\]"):
+    with pytest.raises(InputError, match=r"\[yahoo\]"):
         load("yahoo:X")

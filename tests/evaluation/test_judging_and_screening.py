@@ -50,7 +50,7 @@ def test_unclear_forecasts_are_refused(columns, message):
         evofx.judge(DATA.rate, pd.DataFrame({name: np.asarray(each) for name, each in columns.items()}))
 
 
-def test_a_screen_corrects_flags_pegs_and_survives_a_bad_series():
+def test_a_screen_corrects_flags_pegs_and_survives_a_bad_series(tmp_path):
     series = [
         random_walk().rename("noise"),
         "EURXYZ",
@@ -65,3 +65,7 @@ def test_a_screen_corrects_flags_pegs_and_survives_a_bad_series():
     assert table.index[table.pegged].tolist() == ["constant"]
     assert table.index[table.error.notna()].tolist() == ["EURXYZ", "few"]
     assert result.verdict.best == "rate"
+    result.save(tmp_path)
+    saved = pd.read_csv(tmp_path / "screen.csv", index_col="series")
+    assert saved.error.dropna().to_dict() == table.error.dropna().to_dict()
+    assert saved.skill.tolist() == table.skill.tolist()

@@ -47,13 +47,13 @@ class Regressor:
 
 @dataclass(frozen=True)
 class Guarded:
-    """A user's model. Each window gets its own copy, so one that stores its fit on itself is safe on threads."""
+    """A user's model. It is copied for each window and shown copies of the rows, so it may write to either."""
 
     name: str
     forecaster: Forecaster
 
     def fit(self, window: Window, rng: np.random.Generator) -> Fitted:
-        fitted = deepcopy(self.forecaster).fit(window, rng)
+        fitted = deepcopy(self.forecaster).fit(deepcopy(window), rng)
         if not hasattr(fitted, "predict"):
             raise InputError(f"{self.name}.fit must return an object with a predict(history) method.")
         return fitted
@@ -73,7 +73,7 @@ class Guarded:
         return forecasts, False
 
     def _predict(self, fitted: Fitted, history: History) -> Floats:
-        forecasts = np.array(deepcopy(fitted).predict(history[:]), dtype=float)
+        forecasts = np.array(deepcopy(fitted).predict(deepcopy(history)), dtype=float)
         if forecasts.shape != (len(history),):
             raise InputError(
                 f"{self.name} returned forecasts of shape {forecasts.shape} for {len(history)} rows. "

@@ -39,9 +39,8 @@ class History:
         return len(self.times)
 
     def __getitem__(self, rows: slice) -> Self:
-        """A copy, so that a model which writes to its rows harms no other."""
         whole = {"target": self.target, "features": self.features}
-        cut = {each.name: getattr(self, each.name)[rows].copy() for each in fields(self) if each.name not in whole}
+        cut = {each.name: getattr(self, each.name)[rows] for each in fields(self) if each.name not in whole}
         return type(self)(**whole, **cut)  # type: ignore[arg-type]
 
     def expecting(self, next_return: Floats | float) -> Floats:

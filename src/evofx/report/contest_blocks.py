@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from evofx.evaluation.results import Forecast, Verdict
 from evofx.report.contest_text import score_table, title
 from evofx.report.page import Block, Code, Note, Page, Section, Table, Tile
-from evofx.report.terminal import p_value, price
+from evofx.report.terminal import number, price
 from evofx.stats.significance import SIGNIFICANT
 from evofx.version import __version__
 
@@ -30,7 +30,7 @@ def page(found: "Assessment", sections: Sequence[Section]) -> Page:
 
 
 def verdict(finding: Verdict, ahead: Forecast | None) -> list[Block]:
-    best = "nothing to test" if finding.p_value is None else f"corrected p: {p_value(finding.p_value)}"
+    best = "nothing to test" if finding.p_value is None else f"corrected p: {number(finding.p_value, 'p')}"
     tiles = [Tile("Skill", _skill(finding), best, marked=True)]
     if finding.tradable is not None:
         tiles.append(Tile("Tradable", "On paper" if finding.tradable else "Not shown", "after costs", marked=True))

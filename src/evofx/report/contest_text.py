@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from rich.console import Group, RenderableType
 
 from evofx.evaluation.results import Forecast, Outlook, Reruns, Verdict
-from evofx.report.terminal import figures, heading, number, p_value, paragraph, price, stack
+from evofx.report.terminal import figures, heading, number, paragraph, price, stack
 
 if TYPE_CHECKING:
     from evofx.evaluation.assessment import Assessment
@@ -36,7 +36,7 @@ def screening(found: "Screening") -> RenderableType:
             continue
         flags = ", ".join(flag for flag in ("skill", "tradable", "drift", "pegged") if row[flag])
         best = row["best"] if isinstance(row["best"], str) else "-"
-        tests = (number(row["rmse_ratio"], ".4f"), p_value(row["p_value"]), p_value(row["p_adjusted"]))
+        tests = (number(row["rmse_ratio"], ".4f"), number(row["p_value"], "p"), number(row["p_adjusted"], "p"))
         rows.append((row["series"], f"{row['test_steps']:,}", best, *tests, flags))
     table = figures(("series", "steps", "best", "RMSE ratio", "p alone", "p of all", ""), rows)
     return stack(table, Group(*failures) if failures else None, _verdict(found.verdict))
@@ -54,7 +54,7 @@ def score_table(found: "Assessment") -> tuple[list[str], list[list[str]]]:
         columns = {"QLIKE": ("qlike", ".4f"), "RMSE ratio": ("rmse_ratio", ".4f")} | tests
     else:
         columns = {"RMSE ratio": ("rmse_ratio", ".4f"), "signs right": ("hit_rate", ".1%")} | tests
-        columns |= {"Sharpe": ("sharpe", "+.2f"), "return": ("total_return", "+,.0%")}
+        columns |= {"Sharpe": ("sharpe", "+z.2f"), "return": ("total_return", "+z,.1%")}
     records = found.scores.to_dict("index") | ({"buy-and-hold": vars(found.holding)} if found.holding else {})
     rows = [
         [str(name), *(number(row[key], form) if key in row else "" for key, form in columns.values())]

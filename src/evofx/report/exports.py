@@ -22,9 +22,16 @@ def write_json(fields: dict[str, Any], path: Path) -> None:
 
 def write_csv(table: pd.DataFrame, path: Path) -> None:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    import pyarrow as pa
+    from pyarrow import csv  # ten times as fast as pandas' writer
+
+    times = table.select_dtypes(["datetime", "datetimetz"]).astype(str)
     words = table.select_dtypes(exclude=["number", "bool", "datetime", "datetimetz"]).map(_as_text)
+    body = pa.Table.from_pandas(table.assign(**times, **words), preserve_index=False, nthreads=1)
+    options = csv.WriteOptions(include_header=False, quoting_style="none" if words.empty else "needed")
     with replacing(path) as stream:
-        table.assign(**words).rename(columns=_as_text).to_csv(stream, index=False, lineterminator="\n")
+        table[:0].rename(columns=_as_text).to_csv(stream, index=False, lineterminator="\n")
+        csv.write_csv(body, stream, options)
 
 
 def _as_text(cell: object) -> object:

@@ -51,14 +51,12 @@ def number(value: float | None, form: str) -> str:
         return "-"
     if form == "p":
         return "<0.001" if value < 0.001 else f"{value:.3f}"
-    return format(value, form if abs(value) < 1e6 else ".1e")
+    if abs(value) >= 1e4:
+        return f"{100 * value:.1e}%" if form.endswith("%") else f"{value:.1e}"
+    return format(value, form)
 
 
 def price(value: float) -> str:
     """Five significant digits and at least four decimals below 100, so that a pip shows at any scale."""
     digits = floor(log10(abs(value))) + 1 if value else 1
     return f"{value:,.{max(5 - digits, 4 if digits <= 2 else 2)}f}"
-
-
-def p_value(value: float) -> str:
-    return number(value, "p")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import stats
+from scipy import special
 
 from evofx.arrays import Floats
 from evofx.stats.significance import UNDEFINED, Test
@@ -23,9 +23,10 @@ def hit_rate(actual: Floats, forecast: Floats) -> HitRate:
     rose, called_up = _calls(actual, forecast)
     if not len(rose):
         return HitRate(np.nan, np.nan, np.nan, 0)
-    test = stats.binomtest(int(np.sum(rose == called_up)), len(rose))
-    interval = test.proportion_ci()
-    return HitRate(float(test.statistic), float(interval.low), float(interval.high), len(rose))
+    hits, misses = int(np.sum(rose == called_up)), int(np.sum(rose != called_up))
+    low = float(special.betaincinv(hits, misses + 1, 0.025)) if hits else 0.0
+    high = float(special.betaincinv(hits + 1, misses, 0.975)) if misses else 1.0
+    return HitRate(hits / len(rose), low, high, len(rose))
 
 
 def pesaran_timmermann(actual: Floats, forecast: Floats) -> Test:
@@ -40,7 +41,7 @@ def pesaran_timmermann(actual: Floats, forecast: Floats) -> Test:
     if variance == 0:
         return UNDEFINED
     statistic = float((np.mean(rose == called_up) - by_chance) / np.sqrt(variance))
-    return Test(statistic, float(stats.norm.sf(statistic)))
+    return Test(statistic, float(special.ndtr(-statistic)))
 
 
 def _calls(actual: Floats, forecast: Floats) -> tuple[Floats, Floats]:

@@ -57,7 +57,7 @@ def read_table(table: Table, stem: str | None, name: str | None, when: When) -> 
             notes.append(f"it is dated by {timeline.used[0]}, and {spare} is not used")
     hints = chosen[0].hints
     return Reading(
-        name=_display_name(stem, name) if stem else name or chosen[0].title or "series",
+        name=_display_name(stem, name, chosen[0].title) if stem else name or chosen[0].title or "series",
         times=times,
         values=values,
         rows=table.rows[rows],
@@ -152,8 +152,9 @@ def _close_is_open(table: Table, bar: Bar) -> Iterator[str]:
         )
 
 
-def _display_name(stem: str, name: str | None) -> str:
+def _display_name(stem: str, name: str | None, header: str | None) -> str:
     if not name:
         return stem
+    name = header if name.isdigit() and header else name
     generic = name.isdigit() or role_of(name) in ("open", "high", "low", "close", "bid", "ask", "mid")
     return f"{stem}#{name}" if generic else name
