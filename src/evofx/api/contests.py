@@ -8,6 +8,7 @@ from typing import Unpack
 import pandas as pd
 
 from evofx.api.options import Options, Request, listed
+from evofx.api.repeating import command_line, series_word
 from evofx.api.results import Result, ScreenResult
 from evofx.data import Panel, SeriesLike, ecb_currencies, read_columns
 from evofx.errors import InputError
@@ -36,7 +37,7 @@ def evaluate(series: SeriesLike, **options: Unpack[Options]) -> Result:
     course = set_course(panel, lineup, request.settings)
     with request.workers() as workers:
         assessment = assess_run(run_course(panel, request.settings, course, workers), lineup, workers)
-    return Result.of(assessment, request.command("evaluate", series))
+    return Result.of(assessment, command_line("evaluate", series_word(series, options), options=options))
 
 
 def train(
@@ -64,7 +65,7 @@ def train(
         run = run_course(panel, settings, course, workers, done, checkpoints.note)
         assessment = assess_run(run, lineup, workers)
     checkpoints.finish(run.tracks, assessment.verdict)
-    return Result.of(assessment, request.command("evaluate", series))
+    return Result.of(assessment, command_line("evaluate", series_word(series, options), options=options))
 
 
 def judge(
@@ -83,7 +84,8 @@ def judge(
     if unused := [key for key in request.given if key not in _JUDGE_OPTIONS]:
         raise InputError(f"judge trains nothing, so it takes no {unused[0]}. Its options: {', '.join(_JUDGE_OPTIONS)}.")
     assessment = judge_forecasts(request.panel(request.load(series)), read_columns(forecasts), request.settings, units)
-    return Result.of(assessment, request.command("judge", series, forecasts, *(("--as", units) if units else ())))
+    arguments = series_word(series, options), forecasts, *(("--as", units) if units else ())
+    return Result.of(assessment, command_line("judge", *arguments, options=options))
 
 
 def screen(series: Sequence[SeriesLike] | None = None, **options: Unpack[Options]) -> ScreenResult:

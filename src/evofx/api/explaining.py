@@ -1,18 +1,17 @@
 """Why a model forecasts what it does."""
 
 import os
-import shlex
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Unpack
 
 from rich.console import RenderableType
 
 from evofx.api.forecasting import saved_run
-from evofx.api.options import Options, Request, listed
+from evofx.api.options import Options
+from evofx.api.repeating import command_line, series_word
 from evofx.data import SeriesLike
 from evofx.evaluation.live import staleness
-from evofx.evaluation.settings import Settings
 from evofx.explanation.whole import Explanation, explain_run
 from evofx.report import contest_blocks, explanation_text
 from evofx.report.exports import write_csv, write_json
@@ -55,12 +54,5 @@ def explain(model: str | os.PathLike[str], series: SeriesLike, **options: Unpack
     """
     run, verdict = saved_run(model, series, options)
     explanation = explain_run(run, run.forecast(), verdict, (*run.panel.notices, *staleness(run)))
-    return ExplainResult(**vars(explanation), command=_command(model, series, options))
-
-
-def _command(model: str | os.PathLike[str], series: SeriesLike, options: Options) -> str:
-    given: dict[str, Any] = {key: value for key, value in options.items() if value is not None}
-    settings = Settings(end=str(given["end"]) if "end" in given else None)
-    request = Request(given | {"inputs": listed(given.get("inputs", ()))}, settings, (), None)
-    rates = ("--rates", *given["rates"]) if "rates" in given else ()
-    return request.command("explain", series, *rates).replace("explain", shlex.join(["explain", os.fspath(model)]), 1)
+    command = command_line("explain", model, series_word(series, options), options=options)
+    return ExplainResult(**vars(explanation), command=command)

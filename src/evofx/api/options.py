@@ -1,7 +1,5 @@
-"""The keywords that the public functions share, and the command line that says the same."""
+"""The keywords that the public functions share."""
 
-import os
-import shlex
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, fields
@@ -13,7 +11,7 @@ import pandas as pd
 from evofx.data import Panel, Series, SeriesLike, align, load
 from evofx.errors import InputError, require_choice, require_count
 from evofx.evaluation.lineup import Lineup, line_up
-from evofx.evaluation.settings import Settings, option
+from evofx.evaluation.settings import Settings
 from evofx.evaluation.workers import Watcher, Workers, open_workers, unwatched
 from evofx.models import Target
 from evofx.search import Search
@@ -102,30 +100,8 @@ class Request:
         chosen = self.given.get
         return open_workers(chosen("jobs"), chosen("scheduler"), chosen("executor"), chosen("progress", unwatched))
 
-    def command(self, name: str, *arguments: object) -> str:
-        """The command that repeats the call. What only Python can give stands as <its type>."""
-        words = ["evofx", name, *map(_word, arguments)]
-        words[2] += "".join(mark + self.given[part] for mark, part in _MARKS if part in self.given)
-        for flag, key in (("--with", "inputs"), ("--model", "models")):
-            words += [word for each in self.given.get(key, ()) for word in (flag, _word(each))]
-        if self.rates:
-            words += ["--rates", *map(_word, self.given["rates"])]
-        for each in fields(Settings):
-            if (value := getattr(self.settings, each.name)) != each.default:
-                words += [option(each.name)] if value is True else [option(each.name), _word(value)]
-        return shlex.join(words)
-
-
-_MARKS = (("#", "name"), ("@", "when"), ("=", "kind"))
-
 
 def listed(value: Any) -> list[Any]:
     """One series or model given alone counts as a list of one."""
     alone = isinstance(value, str | pd.Series | pd.DataFrame) or not isinstance(value, Sequence)
     return [value] if alone else list(value)
-
-
-def _word(value: object) -> str:
-    if isinstance(value, Series) and value.spec:
-        return value.spec
-    return str(value) if isinstance(value, str | int | float | os.PathLike) else f"<{type(value).__name__}>"

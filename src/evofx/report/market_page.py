@@ -1,7 +1,6 @@
 """The page that shows a simulated market."""
 
 import numpy as np
-from markupsafe import escape
 from scipy import special
 
 from evofx.arrays import Floats
@@ -11,7 +10,6 @@ from evofx.market.scenario import MARKET_MAKER
 from evofx.report import market_text
 from evofx.report.charts import BLUE, GREY, INK, ORANGE, line, new_figure
 from evofx.report.page import Block, Chart, Code, Note, Page, Section
-from evofx.report.terminal import paragraph
 
 _SMOOTHING = 20
 _LAGS = range(1, 101)
@@ -19,7 +17,7 @@ _LAGS = range(1, 101)
 
 def market_page(outcome: Outcome) -> Page:
     findings = _findings(outcome) if len(outcome.returns) else [Section("Prices", outcome.notices)]
-    file: list[Block] = ["Save this as a TOML file to repeat or change the run.", _scenario_file(outcome)]
+    file: list[Block] = ["Save this as a TOML file to repeat or change the run.", Code(outcome.scenario.to_toml())]
     sections = [*findings, Section("Scenario", file, folded=True)]
     return Page(market_text.title(outcome), sections, market_text.extent(outcome))
 
@@ -102,9 +100,3 @@ def _clustering(series: tuple[tuple[str, Floats, str], ...]) -> Chart:
         lines.append(line(name, _LAGS, [autocorrelation(sizes, lag) for lag in _LAGS], colour))
     reading = "The autocorrelation of absolute returns. In a random walk it is zero."
     return Chart("Clustering", new_figure(*lines, x_title="lag"), reading, half=True)
-
-
-def _scenario_file(outcome: Outcome) -> Code:
-    """Escaped here, since a page would spell out the line breaks of a plain string."""
-    lines = outcome.scenario.to_toml().split("\n")
-    return Code(escape("\n".join(paragraph(text).plain for text in lines)))
