@@ -3,20 +3,21 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import count
+from types import SimpleNamespace
 
 import numpy as np
 
 import evofx
 from benchmarks.peers import jax_binary
-from benchmarks.peers.evosax_search import METHODS, ElmanProblem, Evosax, RBFProblem, key
+from benchmarks.peers.evosax_search import METHODS, STEP, ElmanProblem, Evosax, RBFProblem, key
 from benchmarks.speed_tools import STEPS, alternately, euro, timed
 from benchmarks.tables import print_table
-from evofx.networks import RBF, BinaryElman, Elman
-from evofx.search import Diploid, Genetic, Greedy, Search
+from evofx.networks import RBF, BinaryElman, Elman, Genome
+from evofx.search import Diploid, Genetic, Greedy, Search, SeparableCMA
 
 _SEEDS = range(3)
 _PEER_SECONDS = (0.25, 1.0)
-_MOST_EVALUATIONS = 500_000
+_MOST_EVALUATIONS = 400_000
 
 Peer = tuple[str, Callable[[], object], int]
 
@@ -50,7 +51,7 @@ def _race(title: str, network: Elman | RBF | BinaryElman, search: Search, data: 
 
 
 def loss() -> None:
-    searches = {"`Genetic(64)`": Genetic(64), "`Genetic(256)`": Genetic(256)}
+    searches = {"`Genetic(256)`": Genetic(256), "`SeparableCMA()`": SeparableCMA()}
     problems = {"Elman 2-10-1": ElmanProblem(10, *euro("elman")), "RBF 3-5-1": RBFProblem(*euro("rbf"))}
     rows = (row for title, problem in problems.items() for row in _times_to_loss(title, problem, [*searches.values()]))
     print_table(["Work", "Loss", "evosax's best", "Its time", *searches], rows)
@@ -58,7 +59,7 @@ def loss() -> None:
 
 def _times_to_loss(title: str, problem: ElmanProblem | RBFProblem, searches: list[Search]) -> Iterator[list[str]]:
     """The least median loss that any of evosax's methods has reached by each time, and evofx's median time to it."""
-    reached = {f"`{method}({size})`": _losses(problem, method, size) for method in METHODS for size in (32, 256)}
+    reached = {f"`{method}({size})`": _losses(problem, method, size) for method, size in METHODS}
     for column in range(len(_PEER_SECONDS)):
         best = min(reached, key=lambda name: reached[name][column, 1])
         seconds, goal = reached[best][column]
@@ -83,7 +84,10 @@ def _losses(problem: ElmanProblem | RBFProblem, method: str, population: int) ->
 
 
 def _time_to(goal: float, problem: ElmanProblem | RBFProblem, search: Search, seed: int) -> float:
-    run = partial(evofx.evolve, problem.network, search, problem.x, problem.y, seed=seed, target=goal)
+    # The peer's search space. From evofx's own, RBF widths never get narrow enough to fit single outliers, as these do.
+    genome = Genome.of(problem.size, low=-1e3, high=1e3, scale=2 * STEP)
+    network = SimpleNamespace(genome=lambda _: genome, predict=problem.network.predict, scorer=problem.network.scorer)
+    run = partial(evofx.evolve, network, search, problem.x, problem.y, seed=seed, target=goal)
     run(evaluations=1)
     seconds, fit = timed(partial(run, evaluations=_MOST_EVALUATIONS))
     return seconds if fit.loss <= goal else np.inf

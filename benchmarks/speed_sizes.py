@@ -7,7 +7,7 @@ import evofx
 from benchmarks.speed_tools import STEPS, alternately, noise
 from benchmarks.tables import print_table
 from evofx.networks import RBF, BinaryElman, Elman
-from evofx.search import Annealing, Diploid, Genetic, Greedy, Search
+from evofx.search import Annealing, Diploid, Genetic, Greedy, Search, SeparableCMA
 
 _NETWORKS = {Elman: (10, 2, Genetic(256), 4e9), RBF: (5, 3, Genetic(256), 1.5e9), BinaryElman: (4, 1, Greedy(), 1e10)}
 """The usual units, inputs and search, and how many gene-steps to time."""
@@ -18,6 +18,7 @@ _CHANGES = {
     **{f"steps: {steps:,}": {"steps": steps} for steps in (100, 10**6)},
     **{f"`Genetic({size})`": {"search": Genetic(size)} for size in (7, 33, 101)},
     "`Diploid()`": {"search": Diploid()},
+    "`SeparableCMA()`": {"search": SeparableCMA()},
     "`Annealing()`": {"search": Annealing()},
 }
 

@@ -38,7 +38,7 @@ class HillClimber:
             state.best, state.loss = candidates[losses.argmin()], losses.min()
 
 
-@pytest.mark.parametrize("name", ["genetic", "annealing", "cma"])
+@pytest.mark.parametrize("name", ["genetic", "annealing", "cma", "separable-cma"])
 def test_an_own_network_reaches_weighted_least_squares(name, series):
     (x, y), weights = series, np.linspace(0, 1, 200)
     fit = evolve(Linear(), SEARCHES[name](), x, y, evaluations=1500, weights=weights)

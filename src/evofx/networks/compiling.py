@@ -27,7 +27,7 @@ from platformdirs import user_cache_path
 
 from evofx.errors import InputError
 from evofx.files import replacing
-from evofx.networks.packing import Packed
+from evofx.networks.packing import Packed, PackedType
 from evofx.networks.vectors import LANES
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -62,16 +62,20 @@ class Step:
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self._dispatcher: Any = compiled(function)
-        self.__doc__ = function.__doc__
 
     def __call__(self, data: Any, *arguments: Any) -> Any:
         packed = data if isinstance(data, Packed) else Packed(data)
         result = self._dispatcher(packed, *arguments)
         return result.copy() if isinstance(result, np.ndarray) else result  # a view would not keep the data alive
 
-    def pointer(self, data: Packed, signature: Any) -> "_Pointer":
+    def pointer(self, data: PackedType, signature: Any) -> "_Pointer":
         """`signature` is the one that the caller knows, in which the first argument is any packed tuple."""
-        return _pointer(self._dispatcher, data._numba_type_, signature)
+        arguments = data, *signature.args[1:]
+        self._dispatcher.compile(arguments)
+        result = self._dispatcher.overloads[arguments]
+        if result.signature.return_type != signature.return_type:
+            raise TypeError(f"{self._dispatcher} returns {result.signature.return_type}, not {signature.return_type}.")
+        return _Pointer(result.library.get_pointer_to_function(result.fndesc.llvm_cfunc_wrapper_name), signature)
 
 
 class _Pointer(numba.types.WrapperAddressProtocol):  # type: ignore[misc]
@@ -83,16 +87,6 @@ class _Pointer(numba.types.WrapperAddressProtocol):  # type: ignore[misc]
 
     def signature(self) -> Any:
         return self._signature
-
-
-@cache
-def _pointer(dispatcher: Any, data: Any, signature: Any) -> _Pointer:
-    arguments = data, *signature.args[1:]
-    dispatcher.compile(arguments)
-    result = dispatcher.overloads[arguments]
-    if result.signature.return_type != signature.return_type:
-        raise TypeError(f"{dispatcher} returns {result.signature.return_type}, not {signature.return_type}.")
-    return _Pointer(result.library.get_pointer_to_function(result.fndesc.llvm_cfunc_wrapper_name), signature)
 
 
 def cache_folder() -> Path:

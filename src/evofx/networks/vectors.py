@@ -6,7 +6,6 @@ shorter vector is repeated to the length of the other operands. All but `LANES` 
 """
 
 import operator
-import os
 from collections.abc import Callable, Iterable, Iterator
 from functools import reduce
 from math import prod
@@ -19,15 +18,10 @@ from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 from numpy.typing import DTypeLike, NDArray
 
-from evofx.errors import require_choice
-
 Vector: TypeAlias = Any
 
 
 def _lanes() -> int:
-    if forced := os.environ.get("EVOFX_LANES"):
-        require_choice("EVOFX_LANES", forced, ["4", "8", "16"])
-        return int(forced)
     features = config.CPU_FEATURES
     if features is None:
         try:

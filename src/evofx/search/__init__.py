@@ -8,6 +8,7 @@ from evofx.search.fit import Champion, Fit, History
 from evofx.search.genetic import Genetic
 from evofx.search.greedy import Greedy, Kicked
 from evofx.search.protocol import Search
+from evofx.search.separable import SeparableCMA
 
 SEARCHES: dict[str, type[Search]] = {
     "greedy": Greedy,
@@ -17,6 +18,7 @@ SEARCHES: dict[str, type[Search]] = {
     "diploid": Diploid,
     "haploid": Haploid,
     "cma": CMA,
+    "separable-cma": SeparableCMA,
 }
 
 __all__ = [
@@ -32,5 +34,6 @@ __all__ = [
     "History",
     "Kicked",
     "Search",
+    "SeparableCMA",
     "evolve",
 ]

@@ -31,7 +31,8 @@ def scattered(genome: Genome, count: int, rng: np.random.Generator) -> Singles:
 
 
 def feasible(genome: Genome, genes: NDArray[np.floating]) -> Singles:
-    return np.clip(np.where(genome.integer, np.rint(genes), genes), genome.low, genome.high).astype(np.float32)
+    whole = np.where(genome.integer, np.rint(genes), genes)
+    return np.minimum(np.maximum(whole, genome.low), genome.high).astype(np.float32)
 
 
 @inlined

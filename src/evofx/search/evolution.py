@@ -57,10 +57,7 @@ def evolve(
     own_loss = loss if callable(loss) else None
     name = getattr(network, "default_loss", "squared") if loss is None or callable(loss) else loss
     task = Task.of(x, y, name, weights, resets)._replace(batch=int(getattr(search, "population", LOOKAHEAD)))
-    genome = network.genome(task.x.shape[1])
-    if not isinstance(genome, Genome):
-        raise InputError(f"{type(network).__name__}.genome must return a Genome; build one with Genome.of.")
-    genome = Genome.of(genome.size, **genome._asdict())  # `_replace` checks nothing
+    genome = _genome_of(network, task.x.shape[1])
     scorer = scorer_for(network, task, own_loss, y)
     pull = Penalty(penalty * genome.penalty.astype(np.float64) if penalty else np.zeros(0), genome.origin)
 
@@ -79,6 +76,15 @@ def evolve(
         raise InputError("No candidate had a finite loss. Check the loss, and scale x and y to about 1.")
     genes, best = ledger.champions[0].astype(np.float64), float(ledger.losses[0])
     return Fit(network, genes, best, search, int(ledger.evaluations[0]), run._replace(batch=batch))
+
+
+def _genome_of(network: Network, inputs: int) -> Genome:
+    genome = network.genome(inputs)
+    if not isinstance(genome, Genome):
+        raise InputError(f"{type(network).__name__}.genome must return a Genome; build one with Genome.of.")
+    # `_replace` checks nothing, and compiled searches trust the arrays' lengths.
+    regular = all(isinstance(part, np.ndarray) and part.shape == (genome.size,) for part in genome)
+    return genome if regular and all(part.flags.c_contiguous for part in genome) else Genome.of(genome.size, **genome._asdict())
 
 
 def _continued(fresh: Run, state: State, search: Search, scorer: Scorer, pull: Penalty) -> Run:

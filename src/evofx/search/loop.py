@@ -23,7 +23,6 @@ from evofx.search.draws import feasible
 from evofx.search.ledger import Ledger, record
 from evofx.search.protocol import MAX_POPULATION, Search
 
-_GENES, _LOSSES, _COUNT, _ANY = types.float32[:, ::1], types.float64[::1], types.int64, PackedType({})
 
 
 class Batch(NamedTuple):
@@ -99,12 +98,9 @@ def runner(
     else:
         ask, tell = _guarded(search, genome)
     data = state, Packed(work) if isinstance(score, Step) else work, Packed(penalty), Packed(ledger)
-    steps: list[Any] = [ask, score, penalise, tell, record]
-    loop = _run.py_func  # type: ignore[attr-defined]
+    loop, steps = _run.py_func, (ask, score, penalise, tell, record)  # type: ignore[attr-defined]
     if all(isinstance(step, Step) for step in steps):
-        loop, owners = _compiled_loop(data[-1]._numba_type_), (state, data[1], data[2], state, data[3])
-        signatures = _signatures(data[-1]._numba_type_)
-        steps = [step.pointer(*pair) for step, *pair in zip(steps, owners, signatures, strict=True)]
+        loop, steps = _compiled_loop(steps, *(packed._numba_type_ for packed in data))
 
     def run(batch: Batch, budget: int, target: float) -> Batch:
         losses = np.empty(MAX_POPULATION)
@@ -116,17 +112,15 @@ def runner(
 
 
 @cache
-def _signatures(ledger: PackedType) -> tuple[Any, ...]:
-    scoring = types.void(_ANY, _GENES, _LOSSES)
-    recording = types.void(ledger, _GENES, _LOSSES, _COUNT, _COUNT, types.boolean)
-    return _GENES(_ANY, _COUNT), scoring, scoring, _COUNT(_ANY, _GENES, _LOSSES), recording
-
-
-@cache
-def _compiled_loop(ledger: PackedType) -> Any:
-    """The steps and their data are passed by address, so one loop serves every search and network."""
-    steps, batch = map(types.FunctionType, _signatures(ledger)), (_GENES, _LOSSES, _COUNT)
-    return _run.compile((*steps, _ANY, _ANY, _ANY, ledger, *batch, _COUNT, _COUNT, types.float64))  # type: ignore[attr-defined]
+def _compiled_loop(steps: tuple[Step, ...], state: Any, work: Any, penalty: Any, ledger: Any) -> tuple[Any, Any]:
+    """The steps and their data are passed by address, so one compiled loop serves every search and network."""
+    genes, losses, count, anything = types.float32[:, ::1], types.float64[::1], types.int64, PackedType({})
+    scoring = types.void(anything, genes, losses)
+    recording = types.void(ledger, genes, losses, count, count, types.boolean)
+    signatures = genes(anything, count), scoring, scoring, count(anything, genes, losses), recording
+    pointers = tuple(map(Step.pointer, steps, (state, work, penalty, state, ledger), signatures))
+    arguments = anything, anything, anything, ledger, genes, losses, count, count, count, types.float64
+    return _run.compile((*map(types.FunctionType, signatures), *arguments)), pointers  # type: ignore[attr-defined]
 
 
 def _guarded(search: Search, genome: Genome) -> tuple[Any, Any]:

@@ -1,0 +1,12 @@
+"""A short check of every kernel that needs no pytest, for other code generation or an emulator."""
+
+import platform
+
+from evofx.networks import RBF, BinaryElman, Elman
+from evofx.networks.vectors import LANES
+from tests.networks.references import check_kernel
+
+if __name__ == "__main__":
+    for network, inputs in (Elman(10), 2), (Elman(101), 3), (RBF(5), 3), (BinaryElman(4), 2), (BinaryElman(33), 7):
+        check_kernel(network, inputs, steps=101, count=35 if network.hidden < 100 else 2)
+    print(f"The kernels follow their formulas on {platform.machine()}, with {LANES} lanes.")
