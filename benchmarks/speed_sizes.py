@@ -1,4 +1,4 @@
-"""Looking for cliffs: whole searches at other sizes, in genes times steps a second, which size alone should not move."""
+"""Looking for cliffs: whole searches at other sizes, in genes times steps a second."""
 
 from collections.abc import Iterator
 from functools import partial

@@ -53,14 +53,14 @@ def random_genes(network, inputs, count, rng):
     return np.clip(np.where(genome.integer, genes.round(), genes), genome.low, genome.high).astype("f").astype(float)
 
 
-def kernel_losses(network, candidates, x, y, loss, weights=None, resets=None):
-    score, work, _ = network.scorer(Task.of(x, y, loss, weights, resets))
+def kernel_losses(network, candidates, x, y, loss, weights=None, resets=None, batch=64):
+    score, work, _ = network.scorer(Task.of(x, y, loss, weights, resets)._replace(batch=batch))
     losses = np.full(len(candidates), np.nan)
     score(work, candidates.astype(np.float32), losses)
     return losses
 
 
-def check_kernel(network, inputs, steps, count):
+def check_kernel(network, inputs, steps, count, batch=64):
     """Forecasts, and every loss with and without step weights, on a series with resets."""
     rng = np.random.default_rng([network.hidden, inputs, steps])
     x, resets = rng.normal(size=(steps, inputs)).astype("f").astype(float), rng.random(steps) < 0.02
@@ -73,5 +73,5 @@ def check_kernel(network, inputs, steps, count):
         for weights in None, uneven, uneven > 0:
             # A forecast within rounding of zero may fall on either side, so misses are counted on the kernel's own.
             means = np.average(loss(actual if name == "misses" else expected, y), axis=1, weights=weights)
-            losses = kernel_losses(network, candidates, x, y, name, weights, resets)
+            losses = kernel_losses(network, candidates, x, y, name, weights, resets, batch)
             np.testing.assert_allclose(losses, means, rtol=2e-5, atol=2e-5, err_msg=name)

@@ -34,6 +34,20 @@ def test_a_kernel_follows_its_formula(network, inputs, steps, count):
     check_kernel(network, inputs, steps, count)
 
 
+@pytest.mark.parametrize(
+    ("network", "steps", "count", "batch"),
+    [(Elman(4), 50, 20, 7), (BinaryElman(4), 20, 531, 512), (BinaryElman(4), 2100, 3, 512)],
+    ids=str,
+)
+def test_the_layouts_for_few_and_for_many_candidates_follow_it_too(network, steps, count, batch):
+    check_kernel(network, 1, steps, count, batch)
+
+
+def test_a_network_that_always_misses_is_counted_in_full():
+    genes = np.tile([10_000.0, -1, -1, -1, -1, 1], (1, 4))
+    assert kernel_losses(BinaryElman(4), genes, np.ones(5000), -np.ones(5000), "misses", batch=512) == 1
+
+
 @pytest.fixture
 def rng():
     return np.random.default_rng(0)

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from evofx.arrays import Floats, Integers, Singles
 from evofx.errors import InputError, require_count
-from evofx.networks import binary_kernel
+from evofx.networks import binary_kernel, sliced_kernel
 from evofx.networks.checks import checked_genes, require_inputs
 from evofx.networks.genome import Genome
 from evofx.networks.network import Scorer, kernel_forecasts
@@ -55,6 +55,8 @@ class BinaryElman:
         return kernel_forecasts(self.scorer, self._checked, genes, x, resets)
 
     def scorer(self, task: Task) -> Scorer:
+        if sliced_kernel.suits(self.hidden, task):
+            return sliced_kernel.scorer(task)
         return binary_kernel.scorer(self.hidden, task)
 
     def _checked(self, genes: ArrayLike, inputs: int) -> Singles:

@@ -78,7 +78,7 @@ def scorer(hidden: int, task: Task) -> Scorer:
         block *= 2  # so little work a step leaves the processor waiting for the last
     units = hidden + -hidden % _TILE
     if inputs <= _MOST_TABULATED_INPUTS:
-        rising = np.arange(2**inputs)[:, None] >> np.arange(inputs) & 1
+        rising = np.arange(2**inputs)[:, None] >> np.arange(inputs) & 1 > 0
         rows = (task.x > 0).view(np.uint8) @ (1 << np.arange(inputs, dtype=np.uint8))
     else:
         rising, rows = task.x > 0, (np.arange(steps) % CHUNK).astype(np.uint8)
@@ -124,7 +124,7 @@ def _put_on_lanes(work: _Work, candidates: Singles, first: int, count: int) -> N
                 negative = nonzero = splat(np.int32(0), _GROUP)
                 for k in range(word * bits, min(word * bits + bits, hidden)):
                     weight, bit = load(genes, (at + k * stride) * block + lane, _GROUP), 1 << word * bits + bits - 1 - k
-                    negative = where(0 > weight, negative | bit, negative)
+                    negative = where(weight < 0, negative | bit, negative)
                     nonzero = where(weight * weight > 0, nonzero | bit, nonzero)
                     live = fma(weight, weight, live)
                 store(masks, (2 * word * slots + slot) * block + lane, convert(negative, masks.dtype))

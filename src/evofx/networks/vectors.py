@@ -127,6 +127,32 @@ def store(_: Any, memory: Any, index: Any, vector: Any) -> Any:
     return (types.void(memory, types.intp, vector), generate) if memory.dtype == vector.element else None
 
 
+def _bits_address(context: Any, builder: Any, memory: Any, values: Any, count: int) -> Any:
+    start = context.make_array(memory)(context, builder, values[0]).data
+    return builder.bitcast(builder.gep(start, [values[1]]), ir.IntType(count).as_pointer())
+
+
+@_operation
+def load_bits(_: Any, memory: Any, index: Any, count: Any) -> Any:
+    """A mask of `count` lanes, a power of two from 8 up, from as many bits."""
+    mask = _VectorType(types.boolean, count.literal_value)
+
+    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        bits = builder.load(_bits_address(context, builder, memory, values, mask.count), align=1)
+        return cgutils.pack_array(builder, [builder.bitcast(bits, context.get_value_type(mask).element)])
+
+    return mask(memory, types.intp, count), generate
+
+
+@_operation
+def store_bits(_: Any, memory: Any, index: Any, mask: Any) -> Any:
+    def generate(context: Any, builder: Any, _: Any, values: Any) -> None:
+        bits = builder.bitcast(builder.extract_value(values[2], 0), ir.IntType(mask.count))
+        builder.store(bits, _bits_address(context, builder, memory, values, mask.count), align=1)
+
+    return types.void(memory, types.intp, mask), generate
+
+
 @_operation
 def item(_: Any, memory: Any, index: Any) -> Any:
     """One element at a flat index, without the test for a negative one that indexing makes."""
@@ -275,3 +301,4 @@ _define(operator.or_, lambda b, _, x, y: b.or_(x, y))
 _define(operator.lshift, lambda b, _, x, y: b.shl(x, y))
 _define(operator.rshift, lambda b, element, x, y: b.ashr(x, y) if element.signed else b.lshr(x, y))
 _define(operator.gt, lambda b, element, x, y: _compare(b, element, ">", x, y), compares=True)
+_define(operator.lt, lambda b, element, x, y: _compare(b, element, "<", x, y), compares=True)

@@ -69,7 +69,7 @@ def evolve(
 
     ledger, batch, advance = run.ledger, run.batch, runner(search, run.search, genome, scorer, pull, run.ledger)
     budget, goal = int(ledger.evaluations[0]) + int(evaluations), -np.inf if target is None else float(target)
-    stride = LOOKAHEAD * max(_WORK_BETWEEN_INTERRUPTS // (LOOKAHEAD * genome.size * len(task.x)), 1)
+    stride = scorer.batch * max(_WORK_BETWEEN_INTERRUPTS // (scorer.batch * genome.size * len(task.x)), 1)
     while ledger.evaluations[0] < budget and (ledger.losses[0] > goal or batch.scored < len(batch.candidates)):
         batch = advance(batch, min(int(ledger.evaluations[0]) + stride, budget), goal)
     if ledger.losses[0] == np.inf:
@@ -84,7 +84,9 @@ def _genome_of(network: Network, inputs: int) -> Genome:
         raise InputError(f"{type(network).__name__}.genome must return a Genome; build one with Genome.of.")
     # `_replace` checks nothing, and compiled searches trust the arrays' lengths.
     regular = all(isinstance(part, np.ndarray) and part.shape == (genome.size,) for part in genome)
-    return genome if regular and all(part.flags.c_contiguous for part in genome) else Genome.of(genome.size, **genome._asdict())
+    if regular and all(part.flags.c_contiguous for part in genome):
+        return genome
+    return Genome.of(genome.size, **genome._asdict())
 
 
 def _continued(fresh: Run, state: State, search: Search, scorer: Scorer, pull: Penalty) -> Run:

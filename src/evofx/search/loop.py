@@ -24,7 +24,6 @@ from evofx.search.ledger import Ledger, record
 from evofx.search.protocol import MAX_POPULATION, Search
 
 
-
 class Batch(NamedTuple):
     """The latest candidates. A budget may end part-way through them, and the next run goes on from there."""
 

@@ -8,7 +8,7 @@ from evofx.arrays import Floats, Singles
 from evofx.errors import InputError
 from evofx.networks import Genome
 
-LOOKAHEAD = 128
+LOOKAHEAD = 512
 """The most trials that a sequential search is asked for at once."""
 MAX_POPULATION = 10_000
 MAX_POPULATION_GENES = 50_000_000
