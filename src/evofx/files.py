@@ -13,6 +13,7 @@ from evofx.errors import InputError
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A stream whose bytes replace `path` in one step, and only if the block finishes."""
+    path = path.expanduser()
     draft = path.parent / f".evofx-{uuid4().hex}.tmp"
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -180,7 +180,7 @@ def test_forecasts_are_indexed_by_origin_and_may_be_negative_or_missing(file):
     expected = pd.DataFrame(
         {"actual": [-0.5, np.nan], "no-change": [0.0, 0.0], "rbf": [-2, 1e-5], "low": [-3, np.nan]},
         index=SERIES.index.as_unit("us").rename("origin"),
-    )
+    ).assign(time=lambda each: each.index + np.timedelta64(1, "D"))
     pd.testing.assert_frame_equal(read_columns(file(text)), expected)
     pd.testing.assert_frame_equal(read_columns(expected), expected)
 

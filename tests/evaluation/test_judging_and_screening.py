@@ -43,11 +43,73 @@ def test_a_lagged_copy_of_the_price_has_no_skill():
         ({"origin": NEXT.index, "theirs": 100 * NEXT}, "--as"),
         ({"origin": NEXT.index[5:6], "theirs": NEXT[5:6]}, "Too little data"),
         ({"time": NEXT.index, "actual": np.log(DATA.rate).diff().shift(-1)[:-1], "theirs": NEXT}, "`actual` column"),
+        ({"origin": DATA.index, "Actual Price": DATA.rate, "theirs": DATA.rate}, "`Actual Price` column"),
+        ({"origin": NEXT.index[::5], "theirs": NEXT[::5]}, "about 5 steps of rate apart"),
+        ({"origin": DATA.index[:-21], "time": DATA.index[21:], "theirs": NEXT[:-20]}, "not one step"),
+        ({"origin": NEXT.index, "horizon": 2 + 0 * NEXT, "theirs": NEXT}, "whose horizon is 1"),
     ],
 )
 def test_unclear_forecasts_are_refused(columns, message):
     with pytest.raises(evofx.InputError, match=message):
         evofx.judge(DATA.rate, pd.DataFrame({name: np.asarray(each) for name, each in columns.items()}))
+
+
+def scores(forecasts, series=DATA.rate, **options):
+    return evofx.judge(series, pd.DataFrame(forecasts), **options).scores
+
+
+def test_columns_that_are_no_forecasts_and_other_units_change_nothing(tmp_path):
+    plain = {"origin": NEXT.index, "theirs": NEXT}
+    extras = {"y_true": DATA.rate.shift(-1)[:-1], "close": DATA.rate.shift(-1)[:-1], "Horizon": 1}
+    pd.DataFrame(plain | {"theirs": NEXT.map("{:.10%}".format)}).to_csv(tmp_path / "percent.csv", index=False)
+    for other in (
+        scores(plain | extras),
+        scores(plain | {"theirs": 100 * NEXT}, units="percent"),
+        scores(plain | {"origin": NEXT.index + pd.Timedelta("14h15min")}),
+        evofx.judge(DATA.rate, tmp_path / "percent.csv").scores,
+    ):
+        pd.testing.assert_frame_equal(other, scores(plain))
+
+
+def test_occasional_forecasts_are_judged_when_they_say_what_for():
+    assert scores({"origin": DATA.index[:-1:2], "time": DATA.index[1::2], "theirs": NEXT[::2]}).p_value.min() < 0.01
+
+
+def test_yesterday_s_price_is_never_taken_for_a_forecast_of_the_week():
+    with pytest.raises(evofx.InputError, match="made after its steps began"):
+        scores({"time": DATA.index[1:], "naive": DATA.rate.to_numpy()[:-1]}, every="week")
+
+
+def test_months_are_matched_however_they_are_dated_but_never_to_an_earlier_price():
+    rate = random_walk(3000)[:"2015"]
+    months = rate.resample("ME").last()
+    naive = months.to_numpy()[:-1]
+    for stamps in (months.index, months.index.to_period().to_timestamp()):
+        result = evofx.judge(rate, pd.DataFrame({"time": stamps[1:], "naive": naive}), every="month")
+        assert (result.test_steps, result.scores.rmse_ratio["naive"]) == (len(months) - 2, 1)
+    with pytest.raises(evofx.InputError, match="Date them as the series is dated"):
+        scores({"time": months.index[1:], "naive": naive}, rate.resample("MS").first())
+
+
+def test_hours_are_matched_only_when_both_zones_are_known():
+    hours = pd.date_range("2024-01-08", periods=500, freq="h", tz="UTC")
+    athens = DATA.rate.set_axis(hours.tz_convert("Europe/Athens").tz_localize(None))
+    naive = {"time": hours[1:], "naive": athens.to_numpy()[:-1]}
+    with pytest.raises(evofx.InputError, match="no time zone"):
+        scores(naive, athens)
+    assert scores(naive, athens, when="Europe/Athens").rmse_ratio["naive"] == 1
+
+
+def test_a_verdict_is_not_saved_over_the_forecasts_that_it_judged(tmp_path):
+    NEXT.to_csv(tmp_path / "forecasts.csv", index_label="origin")
+    with pytest.raises(evofx.InputError, match="would overwrite"):
+        evofx.judge(DATA.rate, tmp_path / "forecasts.csv").save(tmp_path)
+
+
+def test_a_screen_takes_a_frame_or_any_iterable():
+    frame = DATA[["rate", "index"]]
+    for series in (frame, (frame[name] for name in frame)):
+        assert set(evofx.screen(series, models={"mean"}, train=np.uint64(300)).table.series) == {"rate", "index"}
 
 
 def test_a_screen_corrects_flags_pegs_and_survives_a_bad_series(tmp_path):

@@ -60,6 +60,9 @@ def test_inputs_are_read_again_from_where_they_were(tmp_path, options):
     ("series", "options", "message"),
     [
         (random_walk(seed=9), {}, "differ from those of rate"),
+        (RATE * np.where(np.arange(500) < 400, 1, 1.2), {}, "differ from those of rate"),
+        (RATE, {"models": ["rbf"]}, "--model is fixed"),
+        (RATE, {"horizn": 2}, "Unknown option"),
         (RATE[:300], {}, "would use the future"),
         (RATE[440:], {}, "no row in common"),
         (RATE, {"target": "volatility"}, "--target is fixed"),

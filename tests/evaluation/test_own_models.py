@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.linear_model import LinearRegression
@@ -49,6 +50,33 @@ def test_reading_later_rows_is_reported_and_gains_nothing(peek):
     result = evofx.evaluate(random_walk(300), models=[Rule(peek)])
     assert any("Look-ahead" in notice and "mine" in notice for notice in result.notices)
     assert not result.verdict.skill
+
+
+def test_a_rare_look_ahead_is_stopped_in_every_window():
+    def turning_points(history):
+        prices = pd.Series(history.prices)
+        around = prices.rolling(21, center=True)
+        return 0.001 * ((prices == around.min()).to_numpy(float) - (prices == around.max()).to_numpy(float))
+
+    result = evofx.evaluate(random_walk(400), models=[Rule(turning_points)], train=100, test=60)
+    assert not result.forecasts.mine.any()
+
+
+def test_a_model_that_writes_to_its_rows_harms_no_other():
+    class Vandal(Rule):
+        def fit(self, window, rng):
+            window.next_returns[:] = window.inputs[:] = 1
+            return self
+
+    rate, vandal = random_walk(), Vandal(lambda history: np.multiply(history.inputs, 0, out=history.inputs)[:, 0])
+    alone, beside = (evofx.evaluate(rate, models=["linear", *others]).forecasts for others in ([], [vandal]))
+    assert beside.linear.equals(alone.linear)
+
+
+def test_forecasts_of_prices_are_queried_and_do_not_wreck_the_ensemble():
+    result = evofx.evaluate(random_walk(), models=[Rule(lambda history: history.prices)])
+    assert any("in log returns" in notice for notice in result.notices)
+    assert result.scores.rmse_ratio["ensemble"] < 1.01
 
 
 @pytest.mark.parametrize(

@@ -103,6 +103,7 @@ def test_the_scale_of_prices_changes_nothing(factor):
 def test_volatility_has_no_direction_or_trades():
     result = evofx.evaluate(random_walk(), target="volatility", **QUICK)
     assert not result.verdict.skill
+    assert "cluster" not in result.verdict.text
     assert result.verdict.tradable is result.backtest is result.forecast.p_up is None
     assert result.scores[["hit_rate", "sharpe"]].isna().all(axis=None)
 
@@ -115,3 +116,16 @@ def test_the_backtest_can_be_checked_by_hand():
     np.testing.assert_allclose(steps["linear equity"], np.exp((position * steps["return"] - costs).cumsum()))
     assert result.scores.total_return["linear"] == pytest.approx(steps["linear equity"].iloc[-1] - 1)
     assert any("carry is left out" in notice for notice in result.notices)
+
+
+def test_a_pip_of_any_yen_cross_is_a_hundredth():
+    steps = evofx.evaluate("ZARJPY", start="2024", models=["linear"], cost_pips=1).backtest
+    assert steps["buy-and-hold costs"][0] == pytest.approx(0.01 / steps.price[0])
+
+
+def test_a_long_range_follows_a_drift_and_otherwise_stays_put():
+    noise = 0.004 * np.random.default_rng(0).normal(size=3000)
+    drifting, still = (evofx.forecast(as_rate(noise + each), models=["mean"], horizon=100) for each in (0.001, 0))
+    assert np.log(drifting.forecast.rate / drifting.forecast.last) == pytest.approx(0.1, abs=0.02)
+    assert drifting.forecast.p_up > 0.95
+    assert still.forecast.p_up == pytest.approx(0.5, abs=0.1)

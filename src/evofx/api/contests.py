@@ -1,14 +1,13 @@
 """The functions that train, compare and judge."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Unpack
 
 import pandas as pd
 
 from evofx.api.options import Options, Request, listed
-from evofx.api.repeating import command_line, series_word
 from evofx.api.results import Result, ScreenResult
 from evofx.data import Panel, SeriesLike, ecb_currencies, read_columns
 from evofx.errors import InputError
@@ -37,7 +36,7 @@ def evaluate(series: SeriesLike, **options: Unpack[Options]) -> Result:
     course = set_course(panel, lineup, request.settings)
     with request.workers() as workers:
         assessment = assess_run(run_course(panel, request.settings, course, workers), lineup, workers)
-    return Result.of(assessment, command_line("evaluate", series_word(series, options), options=options))
+    return Result.of(assessment, request, "evaluate", series)
 
 
 def train(
@@ -59,13 +58,13 @@ def train(
         data=Data.of(panel),
         tracks={name: [] for name in course.lineup},
     )
-    checkpoints = Checkpoints(Path(save), record)
+    checkpoints = Checkpoints(Path(save).expanduser(), record)
     done = checkpoints.resume() if resume else None
     with request.workers() as workers:
         run = run_course(panel, settings, course, workers, done, checkpoints.note)
         assessment = assess_run(run, lineup, workers)
     checkpoints.finish(run.tracks, assessment.verdict)
-    return Result.of(assessment, command_line("evaluate", series_word(series, options), options=options))
+    return Result.of(assessment, request, "evaluate", series)
 
 
 def judge(
@@ -78,22 +77,25 @@ def judge(
     """The same verdict on one-step forecasts made elsewhere.
 
     `forecasts` has a column headed `origin` (when made) or `time` (what for), and a column for each model.
-    `units` is "prices" or "returns", needed only where the values do not show which.
+    `units` is "prices", "returns" or "percent", needed only where the values do not show which.
     """
     request = Request.of(options)
     if unused := [key for key in request.given if key not in _JUDGE_OPTIONS]:
         raise InputError(f"judge trains nothing, so it takes no {unused[0]}. Its options: {', '.join(_JUDGE_OPTIONS)}.")
     assessment = judge_forecasts(request.panel(request.load(series)), read_columns(forecasts), request.settings, units)
-    arguments = series_word(series, options), forecasts, *(("--as", units) if units else ())
-    return Result.of(assessment, command_line("judge", *arguments, options=options))
+    return Result.of(assessment, request, "judge", series, forecasts, *(("--as", units) if units else ()))
 
 
-def screen(series: Sequence[SeriesLike] | None = None, **options: Unpack[Options]) -> ScreenResult:
+def screen(series: Iterable[SeriesLike] | pd.DataFrame | None = None, **options: Unpack[Options]) -> ScreenResult:
     """Evaluate many series, by default every live ECB currency, with one verdict corrected across them all."""
     request = Request.of(options)
     if request.settings.reruns:
         raise InputError("screen takes no --reruns. Rerun the series that it picks out with `evofx evaluate`.")
-    sources = listed(() if series is None else series) or [f"EUR{currency}" for currency in ecb_currencies()]
+    if isinstance(series, pd.DataFrame) and "name" not in request.given and series.index.dtype.kind == "M":
+        series = [column for _, column in series.items()]
+    sources = [f"EUR{currency}" for currency in ecb_currencies()] if series is None else listed(series)
+    if not sources:
+        raise InputError("There is no series to screen. Give some, or leave them out for every live ECB currency.")
     lineup = request.lineup()
     with request.workers() as workers:
         screening = screen_panels(_panels(sources, request), len(sources), lineup, request.settings, workers)

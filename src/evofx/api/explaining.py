@@ -8,7 +8,7 @@ from typing import Unpack
 from rich.console import RenderableType
 
 from evofx.api.forecasting import saved_run
-from evofx.api.options import Options
+from evofx.api.options import Options, tidied
 from evofx.api.repeating import command_line, series_word
 from evofx.data import SeriesLike
 from evofx.evaluation.live import staleness
@@ -52,7 +52,8 @@ def explain(model: str | os.PathLike[str], series: SeriesLike, **options: Unpack
 
     It takes the options of `forecast(series, using=model)`: `inputs`, `rates`, `end` and the parts of a SERIES.
     """
-    run, verdict = saved_run(model, series, options)
+    given = tidied(options)
+    run, verdict = saved_run(model, series, given)
     explanation = explain_run(run, run.forecast(), verdict, (*run.panel.notices, *staleness(run)))
-    command = command_line("explain", model, series_word(series, options), options=options)
+    command = command_line("explain", model, series_word(series, given), given=given)
     return ExplainResult(**vars(explanation), command=command)

@@ -1,19 +1,20 @@
 """The next forecast, from a fresh training or a saved model."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Unpack
+from typing import Any, Unpack
 
 from rich.console import RenderableType
 
-from evofx.api.options import Options, Request, listed
+from evofx.api.options import Options, Request, tidied
 from evofx.data import Series, SeriesLike, align, load
 from evofx.errors import InputError
+from evofx.evaluation.lineup import line_up
 from evofx.evaluation.live import carry_forward, staleness
 from evofx.evaluation.ranges import DEFAULT_LEVEL, require_measurable, require_range
-from evofx.evaluation.record import Source, load_record
+from evofx.evaluation.record import Record, Source, load_record
 from evofx.evaluation.results import Outlook, Verdict
 from evofx.evaluation.run import Run, run_course, set_course
 from evofx.evaluation.settings import option
@@ -52,18 +53,18 @@ def forecast(
     if using is None:
         run, verdict, notices = _fresh_run(series, options, horizon)
     else:
-        run, verdict = saved_run(using, series, options)
+        run, verdict = saved_run(using, series, tidied(options))
         notices = (*run.panel.notices, *staleness(run))
     return ForecastResult(run.panel.name, run.settings.target, run.forecast(horizon, level), verdict, notices)
 
 
-def saved_run(model: str | os.PathLike[str], series: SeriesLike, options: Options) -> tuple[Run, Verdict]:
+def saved_run(model: str | os.PathLike[str], series: SeriesLike, options: Mapping[str, Any]) -> tuple[Run, Verdict]:
     """The model's run, carried forward over the series, and its verdict. Inputs not given are read where they were."""
-    record = load_record(Path(model))
+    record = load_record(Path(model).expanduser())
     if record.verdict is None:
         raise InputError(f"{model} is an unfinished training. Finish it with `evofx train --resume`.")
     for key, value in options.items():
-        if value is not None and key not in _FREE_OPTIONS and value != getattr(record.settings, key, None):
+        if key not in _FREE_OPTIONS and not _as_trained(key, value, record):
             raise InputError(f"{option(key)} is fixed by the saved model. Leave it out, or train a new model with it.")
     target = load(series, name=options.get("name"), when=options.get("when") or record.series.when)
     inputs = _as_before(options.get("inputs"), record.inputs, "--with")
@@ -71,6 +72,12 @@ def saved_run(model: str | os.PathLike[str], series: SeriesLike, options: Option
     pair, settings = (rates[0], rates[1]) if rates else None, record.settings
     fresh = align(target, inputs, rates=pair, start=settings.start, end=options.get("end"), every=settings.every)
     return carry_forward(record, fresh), record.verdict
+
+
+def _as_trained(key: str, value: Any, record: Record) -> bool:
+    if key == "models":
+        return set(line_up(value, record.settings, has_rates=bool(record.rates))) ^ set(record.tracks) <= {"garch"}
+    return bool(value == getattr(record.settings, key, None))
 
 
 def _fresh_run(series: SeriesLike, options: Options, horizon: int) -> tuple[Run, Verdict, tuple[str, ...]]:
@@ -88,7 +95,7 @@ def _fresh_run(series: SeriesLike, options: Options, horizon: int) -> tuple[Run,
 
 def _as_before(given: Sequence[SeriesLike] | None, saved: tuple[Source, ...], flag: str) -> list[Series]:
     """The series that the model needs, timed and entered as in training unless they say otherwise."""
-    sources = [source.spec for source in saved if source.spec] if given is None else listed(given)
+    sources = [source.spec for source in saved if source.spec] if given is None else given
     if len(sources) != len(saved):
         names = ", ".join(source.name for source in saved) or "nothing"
         raise InputError(f"The model was trained with {flag} {names}. Give just the same series, in that order.")

@@ -1,11 +1,12 @@
 """The keywords that the public functions share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, fields
 from datetime import date
 from typing import Any, Self, TypedDict, cast
 
+import numpy as np
 import pandas as pd
 
 from evofx.data import Panel, Series, SeriesLike, align, load
@@ -69,15 +70,11 @@ class Request:
 
     @classmethod
     def of(cls, options: Options) -> Self:
-        given = {key: value for key, value in options.items() if value is not None}
-        for key in given:
-            require_choice("option", key, Options.__annotations__)
-        given |= {key: str(given[key]) for key in ("start", "end") if key in given}
-        given |= {key: listed(given[key]) for key in ("inputs", "rates", "models") if key in given}
+        given = tidied(options)
         settings = Settings(
             **cast(Any, {each.name: given[each.name] for each in fields(Settings) if each.name in given})
         )
-        inputs, rates = listed(given.get("inputs", ())), listed(given.get("rates", ()))
+        inputs, rates = given.get("inputs", ()), given.get("rates", ())
         require_count("The number of inputs", len(inputs), 0, MOST_INPUTS)
         if len(rates) not in (0, 2):
             raise InputError("--rates takes two series: the base currency's interest rate, then the quote currency's.")
@@ -101,7 +98,20 @@ class Request:
         return open_workers(chosen("jobs"), chosen("scheduler"), chosen("executor"), chosen("progress", unwatched))
 
 
+def tidied(options: Mapping[str, Any]) -> dict[str, Any]:
+    """The options that were given, as plain Python values and lists."""
+    given = {
+        key: each.item() if isinstance(each, np.generic) else each for key, each in options.items() if each is not None
+    }
+    for key in given:
+        require_choice("option", key, Options.__annotations__)
+    if not callable(given.get("progress", unwatched)):
+        raise InputError("progress must be a function of the stage, the tasks done and the tasks in all.")
+    given |= {key: str(given[key]) for key in ("start", "end", "name") if key in given}
+    return given | {key: listed(given[key]) for key in ("inputs", "rates", "models") if key in given}
+
+
 def listed(value: Any) -> list[Any]:
     """One series or model given alone counts as a list of one."""
-    alone = isinstance(value, str | pd.Series | pd.DataFrame) or not isinstance(value, Sequence)
-    return [value] if alone else list(value)
+    alone = isinstance(value, str | pd.Series | pd.DataFrame | Mapping) or hasattr(value, "fit")
+    return list(value) if isinstance(value, Iterable) and not alone else [value]

@@ -4,27 +4,24 @@ import os
 import shlex
 from collections.abc import Mapping
 from dataclasses import fields
-from datetime import date
-from numbers import Real
 from typing import Any
 
-from evofx.api.options import listed
 from evofx.data import Series
 from evofx.evaluation.settings import Settings, option
 
 _MARKS = {"name": "#", "when": "@", "kind": "="}
 
 
-def series_word(series: object, options: Mapping[str, Any]) -> str:
-    return _word(series) + "".join(f"{mark}{options[part]}" for part, mark in _MARKS.items() if options.get(part))
+def series_word(series: object, given: Mapping[str, Any]) -> str:
+    return _word(series) + "".join(mark + given[part] for part, mark in _MARKS.items() if part in given)
 
 
-def command_line(*arguments: object, options: Mapping[str, Any]) -> str:
-    given = {key: value for key, value in options.items() if value is not None}
+def command_line(*arguments: object, given: Mapping[str, Any]) -> str:
+    """`given` are the tidied options."""
     words = ["evofx", *arguments]
     for key in ("inputs", "models"):
-        words += [word for each in listed(given.get(key, ())) for word in (option(key), each)]
-    if rates := listed(given.get("rates", ())):
+        words += [word for each in given.get(key, ()) for word in (option(key), each)]
+    if rates := given.get("rates"):
         words += [option("rates"), *rates]
     for each in fields(Settings):
         if (value := given.get(each.name, each.default)) != each.default:
@@ -35,4 +32,4 @@ def command_line(*arguments: object, options: Mapping[str, Any]) -> str:
 def _word(value: object) -> str:
     if isinstance(value, Series) and value.spec:
         return value.spec
-    return str(value) if isinstance(value, str | Real | date | os.PathLike) else f"<{type(value).__name__}>"
+    return str(value) if isinstance(value, str | int | float | os.PathLike) else f"<{type(value).__name__}>"

@@ -8,6 +8,9 @@ from typing import Self
 from rich.console import RenderableType
 
 from evofx.api.explaining import ExplainResult
+from evofx.api.options import Request
+from evofx.api.repeating import command_line, series_word
+from evofx.api.sparing import files_of, require_spared
 from evofx.errors import InputError
 from evofx.evaluation.assessment import Assessment
 from evofx.evaluation.screening import Screening
@@ -24,14 +27,18 @@ class Result(Reported, Assessment):
     """What `evaluate`, `train` and `judge` return. `command` repeats it."""
 
     command: str = ""
+    files_used: frozenset[Path] = frozenset()
 
     @classmethod
-    def of(cls, assessment: Assessment, command: str) -> Self:
-        return cls(**{each.name: getattr(assessment, each.name) for each in fields(assessment)}, command=command)
+    def of(cls, assessment: Assessment, request: Request, name: str, series: object, *arguments: object) -> Self:
+        command = command_line(name, series_word(series, request.given), *arguments, given=request.given)
+        used = files_of(series, *arguments[:1], *request.inputs, *(request.rates or ()))
+        found = {each.name: getattr(assessment, each.name) for each in fields(assessment)}
+        return cls(**found, command=command, files_used=used)
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write result.json, report.html, forecasts.csv and, unless the target is volatility, backtest.csv."""
-        folder = Path(folder)
+        require_spared(self.files_used, folder := Path(folder))
         write_json(self.to_dict(), folder / "result.json")
         write_csv(self.forecasts, folder / "forecasts.csv")
         if (backtest := self.backtest) is not None:

@@ -40,10 +40,14 @@ def working() -> Iterator[Any]:
         yield watch
 
 
-def require_writable(folder: Path | None) -> None:
-    """Fail before the work, not after it."""
+def require_writable(folder: Path | None, *used: object, options: dict[str, Any] | None = None) -> None:
+    """Fail before the work, not after it. `used` and the series among the options must not be overwritten."""
     if folder is None:
         return
+    from evofx.api.sparing import files_of, require_spared
+
+    others = [each for key in ("inputs", "rates") for each in (options or {}).get(key) or ()]
+    require_spared(files_of(*used, *others), folder)
     try:
         nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
         TemporaryFile(dir=nearest).close()

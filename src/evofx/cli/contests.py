@@ -8,13 +8,12 @@ from typer import Argument, Option
 import evofx
 from evofx.cli.console import require_writable, say, show, working
 from evofx.cli.options import SHARED, JsonFlag, OutFolder, SeriesArgument, taking
-from evofx.errors import InputError
 
 
 @taking(*SHARED)
 def evaluate(series: SeriesArgument, out: OutFolder = None, as_json: JsonFlag = False, **options: Any) -> None:
     """Walk forward, compare the models, judge them and forecast."""
-    _prepare(out, options, series)
+    require_writable(out, series, options=options)
     with working() as progress:
         result = evofx.evaluate(series, **options, progress=progress)
     show(result, as_json=as_json, out=out)
@@ -33,7 +32,7 @@ def forecast(
     **options: Any,
 ) -> None:
     """The next rate and its range, with the verdict beside it."""
-    require_writable(out)
+    require_writable(out, using)
     with working() as progress:
         result = evofx.forecast(series, horizon=horizon, level=level, using=using, **options, progress=progress)
     show(result, as_json=as_json, out=out)
@@ -49,7 +48,7 @@ def train(
     **options: Any,
 ) -> None:
     """Evaluate, then save the final fit with its record."""
-    _prepare(out, options, series)
+    require_writable(out, series, save, options=options)
     with working() as progress:
         result = evofx.train(series, save, resume=resume, **options, progress=progress)
     show(result, as_json=as_json, out=out)
@@ -60,13 +59,13 @@ def train(
 def judge(
     series: SeriesArgument,
     forecasts: Annotated[Path, Argument(help="A column headed origin or time, and one for each model.")],
-    units: Annotated[str | None, Option("--as", metavar="UNITS", help="prices or returns, if unclear.")] = None,
+    units: Annotated[str | None, Option("--as", metavar="UNITS", help="prices, returns or percent.")] = None,
     out: OutFolder = None,
     as_json: JsonFlag = False,
     **options: Any,
 ) -> None:
     """The same verdict on forecasts made elsewhere."""
-    _prepare(out, options, series, forecasts)
+    require_writable(out, series, forecasts, options=options)
     show(evofx.judge(series, forecasts, units=units, **options), as_json=as_json, out=out)
 
 
@@ -78,19 +77,7 @@ def screen(
     **options: Any,
 ) -> None:
     """Many series, and one verdict corrected across them all."""
-    require_writable(out)
+    require_writable(out, *series or (), options=options)
     with working() as progress:
-        result = evofx.screen(series, **options, progress=progress)
+        result = evofx.screen(series or None, **options, progress=progress)
     show(result, as_json=as_json, out=out)
-
-
-def _prepare(out: Path | None, options: dict[str, Any], *series: str | Path) -> None:
-    from evofx.data.spec import split_spec
-
-    require_writable(out)
-    sources = [
-        split_spec(str(each))[0] for each in (*series, *(options.get("inputs") or ()), *(options["rates"] or ()))
-    ]
-    for written in (out / "forecasts.csv", out / "backtest.csv") if out else ():
-        if any(written.resolve() == Path(source).resolve() for source in sources):
-            raise InputError(f"--out would overwrite {written}, which this command reads. Choose another folder.")

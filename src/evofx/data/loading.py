@@ -59,6 +59,8 @@ def read_columns(source: str | os.PathLike[str] | pd.DataFrame) -> pd.DataFrame:
 
     if isinstance(source, pd.DataFrame | pd.Series):
         return read_all(frame_table(pd.DataFrame(source), Origin("The DataFrame", "row")), parse_when(None))
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(f"Forecasts cannot be a {type(source).__name__}. Give a file, or a DataFrame with dates.")
     text, given = split_spec(os.fspath(source))
     sheets = open_file(_existing(text), text)
     return read_one(sheets, text, given.name, lambda table, _: read_all(table, parse_when(given.when)))

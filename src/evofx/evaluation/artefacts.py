@@ -1,14 +1,19 @@
-"""Things that pass for skill, and how to name them."""
+"""Things that pass for skill or for the lack of it, and how to name them."""
+
+from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 
 from evofx.arrays import Floats
-from evofx.models import Window
+from evofx.evaluation.lineup import ENSEMBLE
+from evofx.models import MODELS, Target, Window
 from evofx.stats.direction import hit_rate
 from evofx.stats.losses import r_squared, ratio
 from evofx.stats.significance import mean_test
 
 _AVERAGED, _BOUNCE = 0.15, -0.05  # lag-1 autocorrelations; averaging a random walk gives +0.25
+_ABSURD_ERROR = 2
 
 
 def autocorrelation_artefact(name: str, returns: Floats) -> str | None:
@@ -23,6 +28,14 @@ def autocorrelation_artefact(name: str, returns: Floats) -> str | None:
     if correlation < _BOUNCE:
         return f"{opening} bid-ask bounce, rounding or bad prints: that pattern cannot be traded."
     return None
+
+
+def wrong_units(scores: pd.DataFrame, target: Target) -> Iterator[str]:
+    """A notice for each outside model whose errors are too large for a poor forecast."""
+    units = "squared log returns" if target == "volatility" else "log returns, as fractions"
+    for name, times in scores.rmse_ratio.items():
+        if name not in (*MODELS, ENSEMBLE) and times > _ABSURD_ERROR:
+            yield f"The errors of {name} are {times:,.1f} times the benchmark's. Are its forecasts in {units}?"
 
 
 def likely_leak(rows: Window, series: str, *, made_elsewhere: bool) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from evofx.data import Panel
-from evofx.evaluation.artefacts import autocorrelation_artefact
+from evofx.evaluation.artefacts import autocorrelation_artefact, wrong_units
 from evofx.evaluation.lineup import Lineup
 from evofx.evaluation.reruns import contest_of, rerun_on_noise
 from evofx.evaluation.results import Forecast, Reruns, Verdict, plain_data
@@ -91,7 +91,7 @@ def assess(
     drift = contest.expected.get("mean", past_mean.to_numpy()[panel.times.get_indexer(rows.times)])
     verdict = Findings(panel, contest, scores, terms, drift, reruns).verdict()
     artefact = autocorrelation_artefact(panel.name, panel.returns[~np.isnan(panel.returns)])
-    notices = (*panel.notices, *([artefact, terms.notice] if terms else []))
+    notices = (*panel.notices, *([artefact, terms.notice] if terms else []), *wrong_units(scores, settings.target))
     forecasts = pd.DataFrame({"origin": rows.times, "time": times, "actual": rows.outcomes} | contest.forecasts)
     return Assessment(
         panel, settings, contest, terms, scores, forecasts, verdict, tuple(filter(None, notices)), reruns=reruns
@@ -120,8 +120,8 @@ def assess_run(run: Run, lineup: Lineup, workers: Workers) -> Assessment:
 
 def _notices_of_walk(run: Run) -> list[str]:
     notices = [
-        f"Look-ahead: the earlier forecasts of {name} moved when later rows were changed. It was shown one row at a "
-        "time instead, so its scores are of what it could have known."
+        f"Look-ahead: the forecasts of {name} moved when later rows were withheld, so it reads them (or its predict is "
+        "random). It was shown one row at a time instead, so its scores are of what it could have known."
         for name in run.models
         if any(stint.peeked for stint in run.tracks[name])
     ]

@@ -10,6 +10,7 @@ from evofx.stats.losses import qlike
 
 _MEMORY = 0.999  # per step: a record fades over about four years of days
 _LONG_SHOT = 0.1
+_WILDEST = 10  # usual moves
 _LARGEST_QLIKE_GAP = 5.0
 
 
@@ -45,7 +46,9 @@ def ensemble_weights(rows: Window, forecasts: dict[str, Floats], *, plain: bool)
 def combine(rows: Window, forecasts: dict[str, Floats], *, plain: bool) -> Floats:
     """The ensemble's forecast of every row. The last row's outcome is never used."""
     weights = ensemble_weights(rows, forecasts, plain=plain)
+    # A wild model, such as one in the wrong units, has weight until its first errors are in.
+    wildest = (_WILDEST * rows.scale) ** (2 if rows.target == "volatility" else 1)
     combined = rows.known.copy()
     for weight, each in zip(weights.T, forecasts.values(), strict=True):
-        combined += weight * (each - rows.known)
+        combined += weight * np.clip(each - rows.known, -wildest, wildest)
     return combined

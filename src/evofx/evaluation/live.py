@@ -14,6 +14,7 @@ from evofx.models import tabulate
 from evofx.models.table import origins
 
 _SAME_PRICES = 1e-3  # median gap in logs: rounding passes, another fixing or pair does not
+_LATEST = 5  # rows, checked apart, since new prices are joined on there
 _SAME_INPUTS = 0.25  # mean gap, in deviations: revised figures pass
 
 
@@ -83,7 +84,8 @@ def _require_same_series(record: Record, fresh: Panel, saved_row: Integers) -> N
             f"{fresh.name} has no row in common with the model's data, which ends on "
             f"{fresh.label(saved.index(fresh.times.tz)[-1])}. Give a history that reaches back that far."
         )
-    if np.median(np.abs(np.log(fresh.prices[shared] / saved.prices[rows]))) > _SAME_PRICES:
+    price_gaps = np.abs(np.log(fresh.prices[shared] / saved.prices[rows]))
+    if max(np.median(price_gaps), np.median(price_gaps[-_LATEST:])) > _SAME_PRICES:
         raise InputError(
             f"The prices of {fresh.name} differ from those of {record.series.name}, which the model was trained on. "
             "Give that series, or train a model on this one."

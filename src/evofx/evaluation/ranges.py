@@ -8,7 +8,7 @@ from scipy import special
 
 from evofx.arrays import Floats
 from evofx.data.features import in_units, lagged
-from evofx.data.smoothing import running_mean
+from evofx.data.smoothing import decayed_sum, running_mean
 from evofx.errors import InputError, require_count, require_number
 from evofx.models import Window
 from evofx.models.baselines.variance import ewma_variance
@@ -17,6 +17,7 @@ from evofx.stats.losses import ratio
 DEFAULT_LEVEL = 0.9
 LONGEST_HORIZON = 10_000
 _PERSISTENCE = 0.99  # of a variance's gap to its long-run level, per step
+_DRIFT_MEMORY = 0.998
 _ERRORS_KEPT = 2000
 _TAIL_DEGREES = 6  # Student's t with about the kurtosis of standardised currency returns
 
@@ -48,11 +49,13 @@ class Ranges:
 
 
 def ranges(table: Window, expected: Floats, variance: Floats, horizon: int = 1, level: float = DEFAULT_LEVEL) -> Ranges:
-    """`expected` and `variance` forecast the next return on the table's last rows. Later steps are expected to be 0.
+    """`expected` and `variance` forecast the next return on the table's last rows.
 
+    Later steps are expected to return what has been forecast on average, which is near zero unless the rate drifts.
     The rows before them lend their errors too, under EWMA, so that the first ranges already have a record.
     """
     first = len(table) - len(expected)
+    expected = expected + (horizon - 1) * (1 - _DRIFT_MEMORY) * decayed_sum(expected, _DRIFT_MEMORY)
     centre = np.concatenate([np.zeros(first), expected])
     variance = np.concatenate([ewma_variance(table.returns[:first]), variance])
     lasting = np.mean(_PERSISTENCE ** np.arange(horizon))

@@ -55,6 +55,9 @@ class Settings:
         for name, most in _COSTS.items():
             if getattr(self, name) is not None:
                 require_number(option(name), getattr(self, name), 0, most)
+        for name in ("plain", "inherit"):
+            if not isinstance(getattr(self, name), bool):
+                raise InputError(f"{name} must be True or False, not {getattr(self, name)!r}.")
         if self.cost_bp is not None and self.cost_pips is not None:
             raise InputError("Give the cost once: either --cost-bp or --cost-pips.")
         if self.reruns and self.target == "volatility":

@@ -1,5 +1,6 @@
 """The terms on which forecasts are traded, and the step-by-step account of it."""
 
+import re
 from dataclasses import dataclass
 from typing import Self
 
@@ -37,8 +38,9 @@ class Terms:
             points = DEFAULT_COST_BP if settings.cost_bp is None else settings.cost_bp
             cost, cost_text = np.full(len(rows), points * _BASIS_POINT), f"{points:g} bp"
         else:
-            pip = 0.01 if np.median(rows.prices) > _TWO_DECIMAL_RATES else 0.0001
-            cost, cost_text = settings.cost_pips * pip / rows.prices, f"{settings.cost_pips:g} pips of {pip:g}"
+            in_yen = re.search(r"(?i)[a-z]{3}[-/_]?jpy", panel.name)
+            pip = 0.01 if in_yen or np.median(rows.prices) > _TWO_DECIMAL_RATES else 0.0001
+            cost, cost_text = settings.cost_pips * pip / rows.prices, f"{settings.cost_pips:g} x {pip:g} (a pip)"
         notice = "The backtest deals at the price that each forecast starts from, which nobody can do after seeing it"
         if panel.rates is None:
             long_carry, notice = np.zeros(len(rows)), f"{notice}, and carry is left out (add --rates)."

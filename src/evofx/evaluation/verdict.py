@@ -19,7 +19,8 @@ _IMPLAUSIBLE_R_SQUARED, _IMPLAUSIBLE_SHARPE = 0.02, 1.0
 
 
 def p_text(p_value: float) -> str:
-    return "p < 0.001" if p_value < 0.001 else f"p = {p_value:.{3 if p_value < 0.1 else 2}f}"
+    digits = 4 if round(p_value, 3) == SIGNIFICANT else 3 if p_value < 0.1 else 2
+    return "p < 0.001" if p_value < 0.001 else f"p = {p_value:.{digits}f}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -149,7 +150,10 @@ class Findings:
         if self._sees_future:
             return ""
         if self.contest.of_variance:
-            return "" if self._skill else "Volatility clusters all the same, and EWMA already captures that."
+            clusters = (
+                self.contest.more_accurate(["ewma"], self.contest.expected["constant"]).p_value.min() < SIGNIFICANT
+            )
+            return "Volatility does cluster, and EWMA already captures that." if clusters and not self._skill else ""
         if not self._skill:
             correlation = least_visible_correlation(len(self.contest.rows), len(self._ranked))
             return (

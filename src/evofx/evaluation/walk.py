@@ -38,7 +38,8 @@ class Course:
 class Task(NamedTuple):
     model: str
     window: int
-    earlier: Fitted | None
+    earlier: Fitted | None = None
+    singly: bool = False
 
 
 def walk(
@@ -64,6 +65,16 @@ def walk(
             workers.watch("Walking forward", finished, total)
             if on_window and finished % len(tracks) == 0:
                 on_window(tracks)
+    # A model caught reading later rows in one window may have got away with it in others.
+    again = [
+        Task(name, window, singly=True)
+        for name, track in tracks.items()
+        if any(stint.peeked for stint in track)
+        for window, stint in enumerate(track)
+        if not stint.peeked
+    ]
+    for task, stint in zip(again, workers.map(run_stint, shared, again), strict=True):
+        tracks[task.model][task.window] = stint
     return tracks
 
 
@@ -80,7 +91,7 @@ def run_stint(course: Course, task: Task) -> Stint:
     else:
         fitted = model.fit(rows[:train], rng)
     if isinstance(model, Guarded):
-        forecasts, peeked = model.forecast(fitted, rows.without_outcomes(), train)
+        forecasts, peeked = model.forecast(fitted, rows.without_outcomes(), train, singly=task.singly)
     else:
         forecasts, peeked = fitted.predict(rows.without_outcomes()), False
     train_fit, test_fit = _fits(rows, forecasts, train)

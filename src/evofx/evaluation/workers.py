@@ -68,7 +68,8 @@ def open_workers(
         require_count("--jobs", jobs, 1, MOST_JOBS)
     if scheduler is not None and executor is not None:
         raise InputError("Give either a scheduler's address or an executor, not both.")
-    count = jobs or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    count = min(jobs or cores, 2 * cores) if executor is None else jobs or cores  # more threads only cost memory
     with ExitStack() as stack:
         stack.enter_context(threadpool_limits(1))  # the tasks are the parallelism
         if scheduler is not None:

@@ -1,7 +1,7 @@
 """Lets users' own models into the contest, and keeps them from seeing the future."""
 
 from copy import deepcopy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,8 @@ from evofx.models.protocol import Fitted, Forecaster, History, Window
 from evofx.models.scaler import Scaler
 from evofx.models.units import Units
 from evofx.stats.losses import LEAST_VARIANCE
+
+_CHECKS = 5  # in each window: this many rows spread evenly, and as many of the boldest
 
 
 @dataclass(frozen=True)
@@ -58,19 +60,24 @@ class Guarded:
             raise InputError(f"{self.name}.fit must return an object with a predict(history) method.")
         return fitted
 
-    def forecast(self, fitted: Fitted, history: History, first: int) -> tuple[Floats, bool]:
-        """Forecasts for every row, and whether those from `first` on had to be made singly to stop a look-ahead."""
+    def forecast(self, fitted: Fitted, history: History, first: int, *, singly: bool = False) -> tuple[Floats, bool]:
+        """Forecasts for every row, and whether those from `first` on were made singly, to stop a look-ahead."""
         forecasts = self._predict(fitted, history)
-        cuts = np.unique(np.linspace(first, len(history) - 1, 4, endpoint=False).astype(int)) + 1
+        if singly := singly or self._peeks(fitted, history, forecasts, first):
+            forecasts[first:] = [self._predict(fitted, history[: row + 1])[-1] for row in range(first, len(history))]
+        return forecasts, singly
+
+    def _peeks(self, fitted: Fitted, history: History, forecasts: Floats, first: int) -> bool:
+        """Whether forecasts move when later rows are withheld. A rare leak shows best on the boldest ones."""
+        rows = np.arange(first, len(history) - 1)
+        if not len(rows):
+            return False
+        boldest = rows[np.argsort(-np.abs(forecasts - history.known)[rows], kind="stable")[:_CHECKS]]
         tolerance = 1e-5 * np.abs(forecasts).max()  # single precision, summed in another order
-        for cut in cuts[cuts < len(history)]:
-            moved = np.abs(self._predict(fitted, _altered_from(history, cut)) - forecasts)[:cut]
-            if moved.max() > tolerance:
-                forecasts[first:] = [
-                    self._predict(fitted, history[: row + 1])[-1] for row in range(first, len(history))
-                ]
-                return forecasts, True
-        return forecasts, False
+        return any(
+            np.abs(self._predict(fitted, history[: row + 1]) - forecasts[: row + 1]).max() > tolerance
+            for row in {*boldest, *rows[:: len(rows) // _CHECKS + 1]}
+        )
 
     def _predict(self, fitted: Fitted, history: History) -> Floats:
         forecasts = np.array(deepcopy(fitted).predict(deepcopy(history)), dtype=float)
@@ -81,23 +88,9 @@ class Guarded:
             )
         if not np.isfinite(forecasts).all():
             raise InputError(f"{self.name} returned NaN or infinity. Return history.expecting(0) where it has no view.")
+        if history.target == "volatility" and (forecasts < 0).any():
+            raise InputError(f"{self.name} returned a negative variance. For volatility, forecast the squared return.")
         return forecasts
-
-
-def _altered_from(history: History, cut: int) -> History:
-    """The same rows up to `cut`, and another future: every later figure changes in sign or size."""
-    later = np.arange(len(history)) >= cut
-    flip, stretch = np.where(later, -1.5, 1.0), np.where(later, 1.5, 1.0)
-    last = history.prices[cut - 1]
-    return replace(
-        history,
-        inputs=history.inputs * flip[:, None],
-        prices=np.where(later, last * (history.prices / last) ** flip, history.prices),
-        returns=history.returns * flip,
-        scale=history.scale * stretch,
-        known=history.known * flip,
-        rate_gap=history.rate_gap * flip,
-    )
 
 
 def admit(model: object, *, plain: bool) -> Guarded:

@@ -13,11 +13,11 @@ from evofx.data.ordering import in_zone
 from evofx.data.reading import Reading
 from evofx.data.spec import When
 from evofx.data.steps import instants
-from evofx.data.tables.numbers import holds_numbers, parse_numbers
+from evofx.data.tables.numbers import holds_numbers, matching, parse_numbers
 from evofx.data.tables.prices import Bar, counts_rows, find_bar, is_bookkeeping, leading_values, price_columns
 from evofx.data.tables.selection import refuse_mixed_series, select
 from evofx.data.tables.strays import short_rows, undated_rows
-from evofx.data.tables.table import Column, Table
+from evofx.data.tables.table import Column, Table, is_text
 from evofx.data.tables.time_columns import Timeline, find_timeline, is_secondary
 from evofx.data.tables.words import fold, role_of
 from evofx.errors import InputError
@@ -72,16 +72,18 @@ def read_table(table: Table, stem: str | None, name: str | None, when: When) -> 
 
 
 def read_all(table: Table, when: When) -> pd.DataFrame:
-    """Every numeric column by its header, indexed by the column headed `origin`, or else `time`."""
+    """Every numeric column by its header, indexed by the column headed `origin`, or else `time`.
+
+    If there are both, `time` is a column too. Cells written as percentages become fractions.
+    """
     headings = ("origin", "time")
-    headed = ((heading, c) for heading in headings for c in table.columns if fold(c.title) == heading)
-    heading, index = next(headed, (None, None))
-    if index is None:
+    dated = {heading: c for heading in headings for c in reversed(table.columns) if fold(c.title) == heading}
+    if not dated:
         raise InputError(
             f"{table.origin.title} has no column headed origin or time. Head its dates `origin` if they say when each "
             "forecast was made, or `time` if they say what moment it is for."
         )
-    timeline = find_timeline(table, when.order, index)
+    (heading, timeline), *ends = ((each, find_timeline(table, when.order, c)) for each, c in dated.items())
     rows = np.flatnonzero(timeline.times.notna())
     columns = [c for c in table.columns if c.title and fold(c.title) not in headings and holds_numbers(c)]
     columns = [column for column in columns if column not in timeline.spare and not counts_rows(table, column)]
@@ -90,9 +92,17 @@ def read_all(table: Table, when: When) -> pd.DataFrame:
         problem = f"two columns headed {titles[titles.duplicated()][0]}" if len(titles) else "no column of numbers"
         raise InputError(f"{table.origin.title} has {problem}. Give each model's forecasts a column and a header.")
     undated_rows(table, timeline, columns[0], np.ones(len(table.rows), dtype=bool))
-    values = {column.title: _values(table, column, rows, when.mark, []) for column in columns}
-    times = in_zone(timeline.times[rows], when.zone, lambda flags: table.origin.at(table.rows[rows[flags]][0]))
-    frame, stamps = pd.DataFrame(values, index=times.rename(heading)), instants(times)
+
+    def zoned(line: Timeline) -> pd.DatetimeIndex:
+        return in_zone(line.times[rows], when.zone, lambda flags: table.origin.at(table.rows[rows[flags]][0]))
+
+    def values(column: Column) -> Floats:
+        percent = is_text(column.sample) and matching(column.sample, r"\d ?%$").any()
+        return _values(table, column, rows, when.mark, []) / (100 if percent else 1)
+
+    times = zoned(timeline)
+    frame = pd.DataFrame({column.title: values(column) for column in columns}, index=times.rename(heading))
+    frame, stamps = frame.assign(**{each: zoned(line) for each, line in ends}), instants(times)
     if frame.index.has_duplicates:
         twice = stamps == stamps[frame.index.duplicated()][0]
         raise InputError(f"{table.origin.at(*table.rows[rows[twice][:2]])}: the same {heading} twice. Keep one row.")
