@@ -34,7 +34,7 @@ def _races() -> Iterator[list[str]]:
     peer = "JAX", jax_binary.random_search(*euro("binary")), jax_binary.EVALUATIONS
     yield _race("binary Elman, 4 units, `Greedy()`", BinaryElman(4), Greedy(), "binary", peer)
     large = ElmanProblem(100, *euro("elman"))
-    yield _race("Elman 2-100-1, `Genetic(256)`", Elman(100), Genetic(256), "elman", _plain_ga(large, 256, 10))
+    yield _race("Elman 2-100-1, `Genetic(256)`", Elman(100), Genetic(256), "elman", _plain_ga(large, 256, 8))
 
 
 def _plain_ga(problem: ElmanProblem | RBFProblem, population: int, generations: int) -> Peer:
@@ -45,7 +45,7 @@ def _plain_ga(problem: ElmanProblem | RBFProblem, population: int, generations: 
 def _race(title: str, network: Elman | RBF | BinaryElman, search: Search, data: str, peer: Peer) -> list[str]:
     name, theirs, evaluations = peer
     ours = partial(evofx.evolve, network, search, *euro(data), evaluations=evaluations)
-    repeats = 2 if network.hidden > 10 else 7
+    repeats = 2 if network.hidden > 10 else 5
     rates = np.array([ours().evaluations, evaluations]) * STEPS / alternately(ours, theirs, repeats=repeats) / 1e6
     return [title, name, *(f"{rate:,.{int(rate < 100)}f}" for rate in rates), f"{rates[0] / rates[1]:.1f}x"]
 

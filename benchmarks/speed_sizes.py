@@ -13,10 +13,10 @@ _NETWORKS = {Elman: (10, 2, Genetic(256), 4e9), RBF: (5, 3, Genetic(256), 1.5e9)
 """The usual units, inputs and search, and how many gene-steps to time."""
 _CHANGES = {
     "as in the race": {},
-    **{f"units: {hidden}": {"hidden": hidden} for hidden in (1, 3, 8, 16, 33, 64, 128)},
+    **{f"units: {hidden}": {"hidden": hidden} for hidden in (1, 8, 16, 50, 128)},
     **{f"inputs: {inputs}": {"inputs": inputs} for inputs in (1, 7, 20)},
     **{f"steps: {steps:,}": {"steps": steps} for steps in (100, 10**6)},
-    **{f"`Genetic({size})`": {"search": Genetic(size)} for size in (7, 33, 101)},
+    **{f"`Genetic({size})`": {"search": Genetic(size)} for size in (7, 101)},
     "`Diploid()`": {"search": Diploid()},
     "`SeparableCMA()`": {"search": SeparableCMA()},
     "`Annealing()`": {"search": Annealing()},

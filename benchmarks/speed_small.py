@@ -16,7 +16,7 @@ from benchmarks.speed_tools import STEPS, alternately, noise
 from benchmarks.tables import print_table
 from evofx.models.recipes import RECIPES
 
-_RUNS = 100
+_RUNS = 60
 _FIRST_SEARCHES = """
 import time
 import numpy as np

@@ -60,11 +60,17 @@ def suits(hidden: int, task: Task) -> bool:
 
 
 def scorer(task: Task) -> Scorer:
-    series = (task.x[:, 0] > 0).view(np.uint8), task.resets, -(task.y > 0).view(np.int8)
-    tables = aligned(_GENES, _BYTES), aligned(_GENES, _BYTES, dtype=np.int8), aligned(2, _STATES, _ROW, dtype=np.int8)
-    return Scorer(
-        _run, _Work(*series, *tables, aligned(_COUNTER, dtype=np.int8), aligned(_BLOCK, dtype=np.float64)), _BLOCK
+    work = _Work(
+        rising=(task.x[:, 0] > 0).view(np.uint8),
+        resets=task.resets,
+        rose=-(task.y > 0).view(np.int8),
+        columns=aligned(_GENES, _BYTES),
+        genes=aligned(_GENES, _BYTES, dtype=np.int8),
+        table=aligned(2, _STATES, _ROW, dtype=np.int8),
+        digits=aligned(_COUNTER, dtype=np.int8),
+        totals=aligned(_BLOCK, dtype=np.float64),
     )
+    return Scorer(_run, work, _BLOCK)
 
 
 @inlined
@@ -138,9 +144,8 @@ def _run(work: _Work, candidates: Singles, losses: Floats) -> None:
             for lane in range(0, count, _BYTES):
                 totals = load(work.totals, lane, _BYTES)
                 for place in range(_DIGITS):
-                    totals = where(
-                        load_bits(work.digits, place * _BYTES + lane // 8, _BYTES), totals + (1 << place), totals
-                    )
+                    is_set = load_bits(work.digits, place * _BYTES + lane // 8, _BYTES)
+                    totals = where(is_set, totals + (1 << place), totals)
                 store(work.totals, lane, totals)
         for n in range(count):
             losses[first + n] = work.totals[n] / steps

@@ -13,13 +13,14 @@ from evofx.arrays import Floats, Integers, Singles
 from evofx.errors import require_count
 from evofx.networks import Genome
 from evofx.networks.compiling import Step, inlined
-from evofx.networks.vectors import convert, fma, load, maximum, minimum, store
+from evofx.networks.vectors import aligned, convert, fma, load, maximum, minimum, store
 from evofx.search import glibc
 from evofx.search.draws import Stream, peek, skip, stream_from
 from evofx.search.protocol import LOOKAHEAD
 
 _TRACE_LENGTH = 2048
-_SPAN = 8  # genes drawn at once; the same on every processor, as the draws must be
+_CACHED_GENES = 16_384
+_SPAN = 16  # genes drawn at once
 _RUNGS = 6
 _LADDER = 2.0 ** -np.arange(1, _RUNGS + 1)  # real genes move by these shares of their scale, epoch by epoch
 _STEP, _LOW, _HIGH, _BASE = range(4)
@@ -78,7 +79,7 @@ def _draw_with_stream(walk: Walk, first: int, count: int) -> None:
 
 @Step
 def _ask(walk: Walk, limit: int) -> Singles:
-    size, count = len(walk.kept), min(limit, LOOKAHEAD)
+    size, count = len(walk.kept), min(limit, len(walk.trials) - _SPAN)
     first = int(walk.epoch[0] == 0)  # epoch 0 scores the kept network itself
     for gene in range(size):
         walk.trials[0, gene] = walk.kept[gene]
@@ -131,11 +132,12 @@ class Greedy:
             require_count("glibc_seed", self.glibc_seed, 1, 2**31 - 2)
 
     def begin(self, genome: Genome, rng: np.random.Generator) -> Walk:
-        rules = np.zeros((_RUNGS, 4, genome.size + -genome.size % _SPAN), np.float32)
+        rules = aligned(_RUNGS, 4, genome.size + -genome.size % _SPAN)
         real_steps = np.where(genome.accumulates, _LADDER[:, None], 1) * genome.scale
         rules[:, _STEP, : genome.size] = np.where(genome.integer, 1, real_steps)
         rules[:, _LOW, : genome.size], rules[:, _HIGH, : genome.size] = genome.low, genome.high
         rand = np.zeros(0, np.int64) if self.glibc_seed is None else glibc.seeded(int(self.glibc_seed))
+        most_trials = min(max(_CACHED_GENES // genome.size, 128), LOOKAHEAD)
         return Walk(
             genome=genome,
             period=2**62,
@@ -148,7 +150,7 @@ class Greedy:
             trace=np.zeros((_TRACE_LENGTH, 2)),
             traced=np.zeros(1, np.int64),
             rules=rules,
-            trials=np.zeros((LOOKAHEAD + _SPAN, genome.size), np.float32),  # the last vector runs past the last trial
+            trials=np.zeros((most_trials + _SPAN, genome.size), np.float32),  # the last vector runs past the last trial
         )
 
     def forget(self, walk: Walk) -> None:
