@@ -44,7 +44,9 @@ SHARED = {
     "hidden": _option(int, "--hidden", "N", "Hidden units in each network."),
     "lags": _option(int, "--lags", "N", "Past steps of each input."),
     "evaluations": _option(int, "--evaluations", "N", "Candidates that each search may score."),
-    "search": _option(str, "--search", "NAME", "greedy, annealing, kicked, genetic, diploid, haploid or cma."),
+    "search": _option(
+        str, "--search", "NAME", "greedy, annealing, kicked, genetic, diploid, haploid, cma, separable-cma."
+    ),
     "plain": _option(bool, "--plain", None, "One raw champion a window, as the studies did it."),
     "inherit": _option(bool, "--inherit", None, "With --plain, populations live on from window to window."),
     "cost_bp": _option(float, "--cost-bp", "X", "Cost of each unit traded, in basis points. Default: 1."),

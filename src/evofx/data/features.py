@@ -16,9 +16,10 @@ MEAN_STEPS = 5  # the article's moving average
 LARGEST_MOVE = 4.0  # in usual moves; a devaluation should not own a whole window
 _SPANS = (2, 3, 4, 5, 7, 10, 20)
 _SIZE_SPANS = (3, 5, 10, 20)
+_LONGEST_RUN = 5
 _VOLATILITY_SPANS = (3, 10, 100, 500)
 
-Form = Literal["return", "move", "sign", "size", "level", "volatility", "calendar"]
+Form = Literal["return", "move", "sign", "size", "run", "level", "volatility", "calendar"]
 
 
 @dataclass(frozen=True)
@@ -26,8 +27,8 @@ class Feature:
     """One input column: of which series, in what form, how far back (1 is the latest) and over how many steps.
 
     A `return` is a log return, a `move` is one divided by the volatility known before it, a `size` is the mean absolute
-    move, a `level` is a figure less its first known value, and a `volatility` is the log of a recent variance over the
-    usual one.
+    move, a `run` is the signed length of a streak, a `level` is a figure less its first known value, and a `volatility`
+    is the log of a recent variance over the usual one.
     """
 
     source: str
@@ -70,20 +71,22 @@ def recent_sum(values: Floats, steps: int) -> Floats:
 
 
 def direction_features(target: Input, others: Sequence[Input], lags: int | None) -> Columns:
-    """Recent moves of every series, their signs, sums and sizes. None reaches further back than a given `lags`."""
+    """Recent moves of every series, their signs, sums, sizes and runs. None reaches further back than a given `lags`."""
     for series in (target, *others):
         if series.kind != "return":
             yield from _levels(series, lags or 1)
             continue
-        moves = _moves(series.values)
+        moves, signs = _moves(series.values), np.sign(np.nan_to_num(series.values))
         yield from _lags(series.name, "move", moves, lags or DEFAULT_LAGS)
-        yield from _lags(series.name, "sign", np.sign(np.nan_to_num(series.values)), lags or DEFAULT_LAGS)
+        yield from _lags(series.name, "sign", signs, lags or DEFAULT_LAGS)
         for span in _SPANS:
             if lags is None or span <= lags:
                 yield Feature(series.name, "move", span=span), recent_sum(moves, span) / np.sqrt(span)
         for span in _SIZE_SPANS:
             if lags is None or span <= lags:
                 yield Feature(series.name, "size", span=span), recent_sum(np.abs(moves), span) / span
+        if lags is None or lags >= _LONGEST_RUN:
+            yield Feature(series.name, "run", span=_LONGEST_RUN), _run(signs)
 
 
 def volatility_features(target: Input, others: Sequence[Input], lags: int | None, times: pd.DatetimeIndex) -> Columns:
@@ -114,6 +117,13 @@ def published_features(target: Input, others: Sequence[Input], lags: int | None)
 
 def _moves(returns: Floats) -> Floats:
     return in_units(returns, lagged(usual_move(returns), 1))
+
+
+def _run(signs: Floats) -> Floats:
+    """How many of the steps before the latest went its way with no break, with its sign."""
+    unbroken = np.cumprod([lagged(signs, back) == signs for back in range(1, _LONGEST_RUN)], axis=0, dtype=np.int8)
+    run: Floats = signs * unbroken.sum(axis=0)
+    return run
 
 
 def _lags(source: str, form: Form, values: Floats, lags: int) -> Columns:

@@ -45,7 +45,7 @@ RECIPES = {
     "elman": Recipe(
         Elman,
         published=Training(10, Genetic(population=256), 25_600),
-        member=Training(4, Genetic(population=64), 4_800),
+        member=Training(4, Genetic(population=32), 2_400),
         widest_view=3,
         # Cheap biases let units work on their bends, where products of inputs come from.
         prior=(
