@@ -19,8 +19,8 @@ def evaluate(data, models, **options):
 
 
 @cache
-def explained(rule, model, plain=False):
-    return evaluate(planted(PLANTED[rule], 0, 1200, 0.55), [model], plain=plain).explain().networks[model]
+def explained(rule, model, **options):
+    return evaluate(planted(PLANTED[rule], 0, 1200, 0.55), [model], **options).explain().networks[model]
 
 
 @pytest.mark.parametrize("model", NETWORKS)
@@ -38,7 +38,7 @@ def test_both_lags_of_an_interaction_are_named():
 
 
 def test_a_lag_that_is_reached_only_through_memory_is_named():
-    network = explained("index", "elman", plain=True)  # it is shown only the latest step
+    network = explained("index", "elman", plain=True, hidden=4)  # it is shown only the latest step
     assert network.drivers[0].name == "index, lag 3"
     assert network.fading.idxmax() == 2 <= network.memory
 

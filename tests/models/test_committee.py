@@ -40,7 +40,7 @@ def test_volatility_that_follows_an_input_is_found():
 
 def test_a_view_is_found_where_no_input_matters_alone():
     table = table_of(patterned("noise", days=1000))
-    signs = [column for column, feature in enumerate(table.features) if feature.form == "sign"][:3]
+    signs = [column for column, feature in enumerate(table.features) if feature.form == "sign"][:6:2]
     y = 0.3 * table.inputs[:, signs].prod(axis=1) + np.random.default_rng(1).normal(size=len(table))
     views = Views(table.inputs, table.features, widest=3, signs_only=False)
     assert sorted(views.rivals(y, [], log_odds=0, most=1)[0].columns) == signs
