@@ -46,7 +46,9 @@ def _race(title: str, network: Elman | RBF | BinaryElman, search: Search, data: 
     name, theirs, evaluations = peer
     ours = partial(evofx.evolve, network, search, *euro(data), evaluations=evaluations)
     repeats = 2 if network.hidden > 10 else 5
-    rates = np.array([ours().evaluations, evaluations]) * STEPS / alternately(ours, theirs, repeats=repeats) / 1e6
+    # Our first turn is not counted: on the one core, the peer's threads are still spinning down.
+    seconds = alternately(ours, ours, theirs, repeats=repeats)[1:]
+    rates = np.array([ours().evaluations, evaluations]) * STEPS / seconds / 1e6
     return [title, name, *(f"{rate:,.{int(rate < 100)}f}" for rate in rates), f"{rates[0] / rates[1]:.1f}x"]
 
 

@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from itertools import count
 from tempfile import TemporaryDirectory
 
 import numpy as np
@@ -52,18 +53,19 @@ def _rows() -> Iterator[list[str]]:
 
 def _gain_of_two_threads(search: Callable[[], object]) -> float:
     def wall_seconds(threads: int) -> float:
-        with ThreadPoolExecutor(threads, initializer=_unpin) as pool:
+        with ThreadPoolExecutor(threads, initializer=_pin, initargs=(count(),)) as pool:
             began = time.perf_counter()
             list(pool.map(lambda _: search(), range(_RUNS)))
             return time.perf_counter() - began
 
-    one, two = np.min([(wall_seconds(1), wall_seconds(2)) for _ in range(3)], axis=0)
+    one, two = np.min([(wall_seconds(1), wall_seconds(2)) for _ in range(5)], axis=0)
     return float(one / two)
 
 
-def _unpin() -> None:
+def _pin(cores: Iterator[int]) -> None:
+    """Each thread gets a core of its own."""
     if hasattr(os, "sched_setaffinity"):
-        os.sched_setaffinity(0, range(os.cpu_count() or 1))
+        os.sched_setaffinity(0, {next(cores) % (os.cpu_count() or 1)})
 
 
 def start() -> None:
