@@ -12,8 +12,8 @@ from evosax import algorithms
 from evofx.arrays import Singles
 from evofx.networks import RBF, Elman
 
-METHODS = ("SimpleGA", "CMA_ES", "Sep_CMA_ES")
-_STEP = 0.1
+METHODS = ("SimpleGA", 256), ("CMA_ES", 32), ("CMA_ES", 256), ("Sep_CMA_ES", 32)
+STEP = 0.1
 
 
 class ElmanProblem:
@@ -77,12 +77,12 @@ class Evosax:
         self.problem, self.method, self.population = problem, method, population
         self.evaluations, origin = population * generations, jnp.zeros(problem.size)
         if method == "SimpleGA":
-            self.search = algorithms.SimpleGA(population, origin, optax.exponential_decay(_STEP, 200, 0.5))
+            self.search = algorithms.SimpleGA(population, origin, optax.exponential_decay(STEP, 200, 0.5))
             self.search.elite_ratio = 0.1
             self.settings = self.search.default_params.replace(crossover_rate=0.5)
         else:
             self.search = getattr(algorithms, method)(population, origin)
-            self.settings = self.search.default_params.replace(std_init=jnp.asarray(_STEP))
+            self.settings = self.search.default_params.replace(std_init=jnp.asarray(STEP))
 
         def generation(state: Any, key: Any) -> Any:
             candidates, state = self.search.ask(key, state, self.settings)
