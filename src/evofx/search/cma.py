@@ -18,7 +18,7 @@ _MOST_GENES_WITH_COVARIANCE = 200
 
 @cache
 def _blas() -> Any:
-    """To be held to one thread: on matrices this small, more make a busy machine a hundred times slower."""
+    """To be held to one thread: on matrices this small, more make a busy machine over ten times slower."""
     return ThreadpoolController().select(user_api="blas")
 
 
