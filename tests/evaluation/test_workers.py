@@ -28,6 +28,14 @@ def test_threads_change_nothing_and_the_seed_does(alone):
     assert not evofx.evaluate(RATE, **OPTIONS, seed=1).forecasts.elman.equals(alone.forecasts.elman)
 
 
+def test_the_processes_of_a_long_job_change_nothing(alone, monkeypatch):
+    monkeypatch.setattr("evofx.evaluation.workers._WORTH_PROCESSES", 1)
+    monkeypatch.setattr(ThreadPoolExecutor, "submit", None)
+    assert_same(evofx.evaluate(RATE, **OPTIONS, jobs=2), alone)
+    long, options = random_walk(6000), OPTIONS | {"test": 2000, "reruns": 0}  # its inputs are shared by a memory map
+    assert_same(evofx.evaluate(long, **options, jobs=2), evofx.evaluate(long, **options, jobs=1))
+
+
 def test_a_model_forecasts_the_same_whoever_else_runs(alone):
     assert evofx.evaluate(RATE, **OPTIONS | {"models": ["rbf", "elman"]}).forecasts.elman.equals(alone.forecasts.elman)
 

@@ -98,7 +98,7 @@ def screen(series: Iterable[SeriesLike] | pd.DataFrame | None = None, **options:
         raise InputError("There is no series to screen. Give some, or leave them out for every live ECB currency.")
     lineup = request.lineup()
     with request.workers() as workers:
-        screening = screen_panels(_panels(sources, request), len(sources), lineup, request.settings, workers)
+        screening = screen_panels(list(_panels(sources, request)), lineup, request.settings, workers)
     return ScreenResult(**vars(screening))
 
 

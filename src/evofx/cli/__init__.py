@@ -1,8 +1,11 @@
 """The `evofx` command. It parses arguments and prints; the Python API does the work."""
 
+import atexit
+import gc
 import io
 import os
 import sys
+from threading import Timer
 from typing import Annotated
 
 from typer import Exit, Option, Typer
@@ -52,6 +55,9 @@ def _evofx(
 
 
 def main() -> None:
+    # Searching the libraries' million objects for garbage, as they load and again at exit, takes half a second.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a terminal that lacks a character still gets the result
     try:
@@ -63,7 +69,9 @@ def main() -> None:
         say("Error: out of memory. Lower --hidden, --lags or --jobs, or shorten the history.", "red")
         sys.exit(BAD_INPUT)
     except SystemExit as stop:
-        if stop.code != INTERRUPTED:
-            raise
-        say("Stopped.")
-        os._exit(INTERRUPTED)  # Python would wait for the threads to finish their tasks
+        if stop.code == INTERRUPTED:
+            say("Stopped.")
+            deadline = Timer(1, os._exit, [INTERRUPTED])  # Python would wait for the threads to finish their tasks
+            deadline.daemon = True
+            deadline.start()
+        raise

@@ -55,7 +55,7 @@ SHARED = {
     "rates": _option(tuple[str, str], "--rates", "BASE QUOTE", "Interest rates in percent a year, for carry and uip."),
     "reruns": _option(int, "--reruns", "N", "Repeat the whole training on N sign-flipped histories."),
     "seed": _option(int, "--seed", "N", "Results depend on this alone. Default: 0."),
-    "jobs": _option(int, "--jobs", "N", "Threads to use. Default: all cores."),
+    "jobs": _option(int, "--jobs", "N", "Cores to use. Default: all cores."),
     "scheduler": _option(str, "--scheduler", "ADDRESS", "Run on this Dask cluster."),
 }
 

@@ -71,7 +71,7 @@ def recent_sum(values: Floats, steps: int) -> Floats:
 
 
 def direction_features(target: Input, others: Sequence[Input], lags: int | None) -> Columns:
-    """Recent moves of every series, their signs, sums, sizes and runs. None reaches further back than a given `lags`."""
+    """Every series' recent moves, their signs, sums, sizes and runs. None reaches back past a given `lags`."""
     for series in (target, *others):
         if series.kind != "return":
             yield from _levels(series, lags or 1)

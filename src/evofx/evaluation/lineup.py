@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from evofx.errors import InputError, require_choice
 from evofx.evaluation.settings import Settings
-from evofx.models import MODELS, Forecaster, benchmarks
+from evofx.models import MODELS, NETWORKS, Forecaster, benchmarks
 from evofx.models.foreign import admit
 
 ENSEMBLE = "ensemble"
@@ -30,6 +30,13 @@ def line_up(models: Sequence[object] | None, settings: Settings, *, has_rates: b
             raise InputError(f"The name {own.name!r} is taken. Set another `name` attribute on your model.")
         lineup[own.name] = own
     return lineup
+
+
+def slow_models(lineup: Lineup) -> int:
+    """How many take long to fit. None count if a user's own is among them, since it may not work in another process."""
+    if any(name not in MODELS for name in lineup):
+        return 0
+    return sum(name in (*NETWORKS, "arima", "garch") for name in lineup)
 
 
 def _obstacle(name: str, settings: Settings, has_rates: bool) -> str | None:

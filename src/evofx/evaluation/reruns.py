@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import special
 
 from evofx.data import Panel
-from evofx.evaluation.lineup import Lineup
+from evofx.evaluation.lineup import Lineup, slow_models
 from evofx.evaluation.results import Reruns
 from evofx.evaluation.run import Run, run_course, set_course
 from evofx.evaluation.scoring import Contest
@@ -51,7 +51,8 @@ def rerun_on_noise(run: Run, lineup: Lineup, workers: Workers) -> Reruns:
     count, real = run.settings.reruns, _summarise(run)
     shared, summaries = workers.share(Original(run.panel, lineup, run.settings)), []
     workers.watch("Rerunning on noise", 0, count)
-    for summary in workers.map(_rerun, shared, range(1, count + 1)):
+    slow_fits = count * len(run.schedule.starts) * slow_models(lineup)
+    for summary in workers.map(_rerun, shared, range(1, count + 1), slow_fits):
         summaries.append(summary)
         workers.watch("Rerunning on noise", len(summaries), count)
     statistics = tuple(summary.statistic for summary in summaries)

@@ -1,6 +1,6 @@
 """Many series in one contest, corrected for having tried them all."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,10 +9,10 @@ import pandas as pd
 from evofx.data import Panel
 from evofx.errors import InputError
 from evofx.evaluation.assessment import assess_run
-from evofx.evaluation.lineup import ENSEMBLE, Lineup
+from evofx.evaluation.lineup import ENSEMBLE, Lineup, slow_models
 from evofx.evaluation.results import Verdict, plain_data
 from evofx.evaluation.run import run_course, set_course
-from evofx.evaluation.settings import Settings
+from evofx.evaluation.settings import DEFAULT_TEST, Settings
 from evofx.evaluation.verdict import p_text
 from evofx.evaluation.workers import Workers
 from evofx.stats.significance import SIGNIFICANT, holm
@@ -45,13 +45,14 @@ class Screening:
 
 
 def screen_panels(
-    panels: Iterable[Panel | Unreadable], count: int, lineup: Lineup, settings: Settings, workers: Workers
+    panels: Sequence[Panel | Unreadable], lineup: Lineup, settings: Settings, workers: Workers
 ) -> Screening:
     rows: list[dict[str, Any]] = []
-    workers.watch("Screening", 0, count)
-    for row in workers.map(_screen_one, workers.share((lineup, settings)), panels):
+    windows = sum(len(each.times) for each in panels if isinstance(each, Panel)) // (settings.test or DEFAULT_TEST)
+    workers.watch("Screening", 0, len(panels))
+    for row in workers.map(_screen_one, workers.share((lineup, settings)), panels, windows * slow_models(lineup)):
         rows.append(row)
-        workers.watch("Screening", len(rows), count)
+        workers.watch("Screening", len(rows), len(panels))
     table = pd.DataFrame(rows).reindex(columns=_COLUMNS).astype({"p_value": float, "test_steps": "Int64"})
     if table.error.notna().all():
         raise InputError(f"No series could be screened. {table.error.iloc[0]}")

@@ -11,11 +11,11 @@ from zlib import crc32
 import numpy as np
 
 from evofx.arrays import Floats
-from evofx.evaluation.lineup import Lineup
+from evofx.evaluation.lineup import Lineup, slow_models
 from evofx.evaluation.settings import Schedule
 from evofx.evaluation.stints import Stint, Tracks, leader_of
 from evofx.evaluation.workers import Workers
-from evofx.models import Fitted, Window
+from evofx.models import Fitted, Forecaster, Window
 from evofx.models.champion import Champion
 from evofx.models.evolved import Evolved
 from evofx.models.foreign import Guarded
@@ -48,7 +48,7 @@ def walk(
     """Go on from the windows already `done`. `on_window` is given the tracks whenever all have one more window."""
     tracks = done or {name: [] for name in course.lineup}
     windows = range(min(map(len, tracks.values())), len(course.schedule.starts))
-    heirs = {name for name, model in course.lineup.items() if isinstance(model, Champion) and model.inherit}
+    heirs = {name for name, model in course.lineup.items() if _inherits(model)}
     shared, total = workers.share(course), len(course.schedule.starts) * len(tracks)
     workers.watch("Walking forward", windows.start * len(tracks), total)
     # An inherited population must wait for the window before it.
@@ -58,7 +58,8 @@ def walk(
             for window in batch
             for name, track in tracks.items()
         ]
-        for task, stint in zip(tasks, workers.map(run_stint, shared, tasks), strict=True):
+        stints = workers.map(run_stint, shared, tasks, len(batch) * slow_models(course.lineup))
+        for task, stint in zip(tasks, stints, strict=True):
             track = tracks[task.model]
             track[-1:] = [*(replace(last, fitted=None) for last in track[-1:]), stint]
             finished = sum(map(len, tracks.values()))
@@ -95,7 +96,14 @@ def run_stint(course: Course, task: Task) -> Stint:
     else:
         forecasts, peeked = fitted.predict(rows.without_outcomes()), False
     train_fit, test_fit = _fits(rows, forecasts, train)
-    return Stint(forecasts[train:].copy(), train_fit, test_fit, peeked, leader_of(fitted), fitted)
+    needed = start == course.schedule.starts[-1] or _inherits(model)
+    return Stint(
+        np.array(forecasts[train:]), train_fit, test_fit, peeked, leader_of(fitted), fitted if needed else None
+    )
+
+
+def _inherits(model: Forecaster) -> bool:
+    return isinstance(model, Champion) and model.inherit
 
 
 def _fits(rows: Window, forecasts: Floats, train: int) -> tuple[float, float]:

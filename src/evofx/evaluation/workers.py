@@ -1,4 +1,4 @@
-"""Runs tasks in order on threads, any `Executor` or a Dask cluster."""
+"""Runs tasks in order on threads, processes, any `Executor` or a Dask cluster."""
 
 import os
 from collections import deque
@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 from threadpoolctl import threadpool_limits
 
 from evofx.errors import InputError, require_count
+from evofx.evaluation.processes import on_processes
 
 Shared = TypeVar("Shared")
 Task = TypeVar("Task")
@@ -22,6 +23,7 @@ Watcher = Callable[[str, int, int], None]
 MOST_JOBS = 1024
 _CONNECT_SECONDS = 5
 _QUEUED_PER_WORKER = 8
+_WORTH_PROCESSES = 600  # slow fits: about ten seconds of work, which repays the two that processes take to start
 
 
 def _same(value: Shared) -> Shared:
@@ -40,11 +42,20 @@ class Workers:
     share: Callable[[Any], Any] = _same
     count: int = 1
     watch: Watcher = unwatched
+    may_use_processes: bool = False
 
-    def map(self, function: Callable[[Shared, Task], Outcome], shared: Any, tasks: Iterable[Task]) -> Iterator[Outcome]:
-        """`shared` comes from `share`. Only a few tasks are queued at a time, so memory stays flat."""
+    def map(
+        self, function: Callable[[Shared, Task], Outcome], shared: Any, tasks: Iterable[Task], slow_fits: int = 0
+    ) -> Iterator[Outcome]:
+        """`shared` comes from `share`. Only a few tasks are queued at a time, so memory stays flat.
+
+        A job of many `slow_fits` leaves our threads for processes, since about half of a fit holds the GIL.
+        """
         if self.submit is None:
             yield from (function(shared, task) for task in tasks)
+            return
+        if self.may_use_processes and slow_fits >= _WORTH_PROCESSES:
+            yield from on_processes(self.count, function, shared, tasks)
             return
         queued: deque[Any] = deque()
         try:
@@ -74,10 +85,11 @@ def open_workers(
         stack.enter_context(threadpool_limits(1))  # the tasks are the parallelism
         if scheduler is not None:
             executor = stack.enter_context(_connect(scheduler))
-        elif executor is None and count > 1:
-            executor = ThreadPoolExecutor(count)
-            stack.callback(executor.shutdown, wait=False)  # so that Ctrl-C does not wait for a long task
-        if executor is None:
+        if executor is None and count > 1:
+            threads = ThreadPoolExecutor(count)
+            stack.callback(threads.shutdown, wait=False)  # so that Ctrl-C does not wait for a long task
+            yield Workers(threads.submit, count=count, watch=watch, may_use_processes=True)
+        elif executor is None:
             yield Workers(watch=watch)
         elif isinstance(executor, Executor):
             yield Workers(executor.submit, count=count, watch=watch)

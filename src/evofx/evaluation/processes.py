@@ -1,0 +1,35 @@
+"""Runs a long job's tasks on local processes, which end when their parent does."""
+
+import os
+import signal
+import time
+from collections.abc import Callable, Iterable, Iterator
+from threading import Thread
+from typing import Any
+
+
+def on_processes(count: int, function: Callable[[Any, Any], Any], shared: Any, tasks: Iterable[Any]) -> Iterator[Any]:
+    """joblib maps large arrays into all of its processes, and needs no guard in the user's script."""
+    from joblib import Parallel, delayed, parallel_config
+
+    with parallel_config(
+        "loky",
+        inner_max_num_threads=1,
+        mmap_mode="c",
+        idle_worker_timeout=10,
+        initializer=_serve,
+        initargs=[os.getpid()],
+    ):
+        parallel = Parallel(count, return_as="generator")
+    yield from parallel(delayed(function)(shared, task) for task in tasks)
+
+
+def _serve(parent: int) -> None:
+    def outlive_no_parent() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to answer
+    if os.name == "posix":  # elsewhere a launcher may stand between us, and orphans keep their parent's number
+        Thread(target=outlive_no_parent, daemon=True).start()
