@@ -6,7 +6,9 @@ import pytest
 from arch import arch_model
 from sklearn.linear_model import RidgeCV
 
-from evofx.models import MODELS, ModelOptions
+import evofx
+from evofx.data import align
+from evofx.models import MODELS, ModelOptions, tabulate
 from evofx.models.baselines.linear import ridge
 from tests.rates import patterned, table_of
 
@@ -57,3 +59,11 @@ def test_garch_forecasts_are_those_of_arch():
     fitted = arch_model(100 * table.next_returns, mean="zero", rescale=False).fit(last_obs=400, disp="off")
     theirs = fitted.forecast(start=399).variance.to_numpy()[:-1, 0] / 1e4
     np.testing.assert_allclose(forecasts("garch", table)[400:], theirs, rtol=0.02)
+
+
+def test_garch_ends_its_window_where_arch_does_even_if_it_never_forgets_its_start():
+    window = tabulate(align(evofx.load("EURGBP"), []), "volatility")[2600:3600]
+    fit = MODELS["garch"].build(ModelOptions()).fit(window, None)
+    theirs = arch_model(100 * window.next_returns, mean="zero", rescale=False).fit(disp="off").conditional_volatility
+    assert fit.alpha < 0.001
+    assert fit.predict(window)[-1] == pytest.approx((theirs[-1] / 100) ** 2, rel=0.1)

@@ -53,6 +53,8 @@ class Garch:
 
         if (variance := _variance(window)) == 0:
             return Ewma().fit(window, rng)
-        model = arch_model(window.next_returns / np.sqrt(variance), mean="zero", rescale=False)
+        scaled = window.next_returns / np.sqrt(variance)
+        model = arch_model(scaled, mean="zero", rescale=False)
         omega, alpha, beta = np.clip(model.fit(disp="off", show_warning=False).params, 0, [np.inf, 1, 1])
-        return VarianceFit(float(omega * variance), float(alpha), float(beta), variance)
+        start = model.volatility.backcast(scaled)  # the likelihood's own; with beta near 1 it is never forgotten
+        return VarianceFit(float(omega * variance), float(alpha), float(beta), float(start * variance))
