@@ -6,8 +6,10 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import chdir
+from functools import partial
+from resource import RUSAGE_SELF, getrusage
 from tempfile import TemporaryDirectory
-from time import perf_counter
+from time import perf_counter, process_time
 
 import numpy as np
 import pandas as pd
@@ -20,7 +22,6 @@ USUAL = (
     "--help",
     "data show EURUSD",
     "evaluate EURUSD",
-    "evaluate EURUSD --jobs 1",
     "evaluate EURUSD --out results",
     "evaluate EURUSD --plain",
     "evaluate EURUSD --target volatility",
@@ -34,9 +35,11 @@ USUAL = (
 )
 LARGE = (
     "evaluate 70000.csv",
+    "evaluate 70000.csv --jobs 1",
     "evaluate 1000000.csv --train 10000 --test 50000 --out large",
     "judge 1000000.csv large/forecasts.csv",
     "screen",
+    "screen --jobs 1",
 )
 RERUNS = tuple(f"evaluate EURUSD --from 2024 --model rbf --reruns {count}" for count in (10, 1000))
 
@@ -49,7 +52,8 @@ def measured(line: str) -> list[str]:
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise SystemExit(process.stderr.read().decode())
-    return [f"`evofx {line}`", f"{perf_counter() - began:.1f}", f"{usage.ru_maxrss / 1024:,.0f}"]
+    inherited = usage.ru_maxrss <= getrusage(RUSAGE_SELF).ru_maxrss  # a child's peak starts from its parent's
+    return [f"`evofx {line}`", f"{perf_counter() - began:.1f}", "" if inherited else f"{usage.ru_maxrss / 1024:,.0f}"]
 
 
 def seconds(call: Callable[[], object]) -> float:
@@ -62,21 +66,19 @@ def nothing(shared: object, task: int) -> int:
     return task
 
 
-def scaling() -> Iterator[tuple[str, str]]:
+def scaling() -> Iterator[list[str]]:
     from distributed import Client, LocalCluster
 
-    def main_job(**options: object) -> float:
-        return min(seconds(lambda: evofx.evaluate("EURUSD", **options)) for _ in range(3))
-
-    one, two = main_job(jobs=1), main_job(jobs=2)
-    yield '`evaluate("EURUSD")` on one thread', f"{one:.1f} s"
-    yield "on two threads", f"{two:.1f} s, {one / two:.2f}x"
     with LocalCluster(n_workers=2, threads_per_worker=1, dashboard_address=None) as cluster, Client(cluster) as client:
-        yield "on two Dask workers", f"{(dask := main_job(executor=client)):.1f} s, {one / dask:.2f}x"
+        ways = {"jobs": 1}, {"jobs": 2}, {"executor": client}
+        for job, turns in (({}, 3), ({"plain": True}, 3), ({"target": "volatility"}, 3), ({"reruns": 12}, 1)):
+            times = [[seconds(partial(evofx.evaluate, "EURUSD", **job, **way)) for way in ways] for _ in range(turns)]
+            one, *others = np.min(times, axis=0)
+            yield [f"`{job}`", f"{one:.1f} s", *(f"{each:.1f} s, {one / each:.2f}x" for each in others)]
         with open_workers(executor=client) as workers:
-            shared, tasks = workers.share(0), range(2000)
-            each = seconds(lambda: list(workers.map(nothing, shared, tasks))) / len(tasks)
-        yield "an empty task on Dask", f"{1000 * each:.1f} ms"
+            shared, tasks, began = workers.share(0), range(2000), process_time()
+            list(workers.map(nothing, shared, tasks))
+        print(f"\nAn empty task costs the client and scheduler {(process_time() - began) / len(tasks) * 1000:.1f} ms.")
 
 
 def write_hourly(rows: int) -> None:
@@ -98,7 +100,7 @@ def main() -> None:
             write_hourly(rows)
         print_table(["command", "seconds", "MB"], (measured(line) for part in chosen for line in parts.get(part, ())))
     if "scaling" in chosen:
-        print_table(["in Python, best of three", "time"], scaling())
+        print_table(['evaluate("EURUSD") with', "one core", "two", "two Dask workers"], scaling())
 
 
 if __name__ == "__main__":
