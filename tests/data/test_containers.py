@@ -207,3 +207,8 @@ def test_forecasts_take_a_zone_and_leave_out_row_numbers(file):
     text = "index,origin,mine\n" + "".join(f"{hour},2020-01-13 {hour}:00,0.5\n" for hour in (10, 11, 12))
     frame = read_columns(file(text) + "@Europe/Berlin")
     assert (list(frame), frame.index[0]) == (["mine"], pd.Timestamp("2020-01-13 09:00Z"))
+
+
+@pytest.mark.parametrize("top", ["time,a,b\n,USD,USD", "Forecasts of the euro\ntime,a,b", ",models,models\ntime,a,b"])
+def test_forecasts_keep_their_names_under_a_title_or_over_units(file, top):
+    assert list(read_columns(file(f"{top}\n2020-01-13,1.1,1.2\n2020-01-14,1.3,1.4\n"))) == ["a", "b"]

@@ -87,7 +87,9 @@ def read_all(table: Table, when: When) -> pd.DataFrame:
     rows = np.flatnonzero(timeline.times.notna())
     columns = [c for c in table.columns if c.title and fold(c.title) not in headings and holds_numbers(c)]
     columns = [column for column in columns if column not in timeline.spare and not counts_rows(table, column)]
-    titles = pd.Index([column.title for column in columns])
+    titles = pd.Index([" ".join(column.titles[-1].split()) for column in columns])  # above any row of units
+    if titles.has_duplicates:
+        titles = pd.Index([column.title for column in columns])
     if titles.empty or titles.has_duplicates:
         problem = f"two columns headed {titles[titles.duplicated()][0]}" if len(titles) else "no column of numbers"
         raise InputError(f"{table.origin.title} has {problem}. Give each model's forecasts a column and a header.")
@@ -101,7 +103,7 @@ def read_all(table: Table, when: When) -> pd.DataFrame:
         return _values(table, column, rows, when.mark, []) / (100 if percent else 1)
 
     times = zoned(timeline)
-    frame = pd.DataFrame({column.title: values(column) for column in columns}, index=times.rename(heading))
+    frame = pd.DataFrame(dict(zip(titles, map(values, columns), strict=True)), index=times.rename(heading))
     frame, stamps = frame.assign(**{each: zoned(line) for each, line in ends}), instants(times)
     if frame.index.has_duplicates:
         twice = stamps == stamps[frame.index.duplicated()][0]
