@@ -47,7 +47,7 @@ def period_of(times: pd.DatetimeIndex, every: str) -> Stamps:
     days = dates(wall_clock(times))
     if every == "week":
         # NumPy's weeks start on Thursday. Ours start on Sunday, whose evening opens the currency market's week.
-        return (days + 4).astype("datetime64[W]")
+        return (days + np.timedelta64(4, "D")).astype("datetime64[W]")
     return days.astype("datetime64[M]") if every == "month" else days
 
 

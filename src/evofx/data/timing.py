@@ -138,7 +138,7 @@ def _after_period(days: pd.DatetimeIndex, step: Step, bars: bool) -> tuple[pd.Da
     # A quarter dated at its end is over with that month; dated earlier, it may only be starting.
     ended = np.median(days.day) > 24 and bool((days.month % step.months == 0).all())
     ahead = (1 if ended else step.months) + (0 if bars else step.months)
-    known = pd.DatetimeIndex((months + ahead).astype("datetime64[us]")) - DAY
+    known = pd.DatetimeIndex((months + np.timedelta64(ahead, "M")).astype("datetime64[us]")) - DAY
     return known, f"when its {step.word} ends" if bars else f"a {step.word} after its {step.word} ends"
 
 
