@@ -1,23 +1,24 @@
 """A finished walk, and the forecasts that follow from it. Backtests and live forecasts both come from here."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from evofx.arrays import Floats
-from evofx.data import Panel
+from evofx.data import Input, Panel
+from evofx.errors import InputError
 from evofx.evaluation.ensemble import combine
 from evofx.evaluation.lineup import ENSEMBLE, Lineup
 from evofx.evaluation.ranges import DEFAULT_LEVEL, Ranges, ranges, require_measurable
 from evofx.evaluation.results import Forecast
-from evofx.evaluation.settings import Schedule, Settings, require_history
+from evofx.evaluation.settings import MOST_VALUES, Schedule, Settings, require_history
 from evofx.evaluation.stints import Tracks, joined
 from evofx.evaluation.walk import Course, walk
 from evofx.evaluation.workers import Workers
-from evofx.models import MODELS, Fitted, Window, tabulate
+from evofx.models import MODELS, Fitted, Window, tabulate, tabulate_series
 from evofx.models.baselines.variance import ewma_variance
 from evofx.models.table import origins
 
@@ -91,10 +92,32 @@ class Run:
 
 def set_course(panel: Panel, lineup: Lineup, settings: Settings, *, rerun: int = 0) -> Course:
     require_history(panel.name, len(panel.prices))
+    _require_room(panel, settings)
     table = tabulate(panel, settings.target, plain=settings.plain, lags=settings.lags)
     if settings.target != "volatility" and not rerun:
         lineup = lineup | {_VARIANCE_MODEL: MODELS[_VARIANCE_MODEL].build(settings.model_options)}
     return Course(table, lineup, Schedule.plan(len(table), settings), settings.seed, rerun)
+
+
+def _require_room(panel: Panel, settings: Settings) -> None:
+    """The inputs are counted on the first rows, before the whole table can exhaust the memory."""
+    own = Input(panel.name, "return", panel.returns)
+    first, *others = (replace(each, values=each.values[:2]) for each in (own, *panel.inputs))
+    sample = tabulate_series(
+        panel.times[:2],
+        panel.prices[:2],
+        first,
+        others,
+        None,
+        settings.target,
+        plain=settings.plain,
+        lags=settings.lags,
+    )
+    if len(panel.prices) * len(sample.features) > MOST_VALUES:
+        raise InputError(
+            f"{len(panel.prices):,} steps of {len(sample.features):,} inputs are over the limit of {MOST_VALUES:,} "
+            "values. Use fewer --with or --lags, or shorten the history with --from or --every."
+        )
 
 
 def run_course(
