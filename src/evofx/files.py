@@ -10,10 +10,15 @@ from uuid import uuid4
 from evofx.errors import InputError
 
 
+def expanded(path: str | os.PathLike[str]) -> Path:
+    """With ~ as the home folder. An unknown ~name stays a file's name, where pathlib would raise."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A stream whose bytes replace `path` in one step, and only if the block finishes."""
-    path = path.expanduser()
+    path = expanded(path)
     draft = path.parent / f".evofx-{uuid4().hex}.tmp"
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -92,3 +92,9 @@ def test_results_never_replace_what_the_command_reads(evofx):
     for series in ("forecasts.csv", "forecasts.csv#rate@12:00,UTC"):
         assert "would overwrite" in evofx(f"evaluate {series} --model mean --out .").err
     assert Path("forecasts.csv").read_bytes() == before
+
+
+def test_a_name_that_starts_with_a_tilde_but_is_no_user_s_is_a_file(evofx):
+    assert evofx("train prices.csv --model mean --save ~no-such-user.evofx --out ~no-such-user").status == 0
+    assert evofx("forecast prices.csv --using ~no-such-user.evofx").status == 0
+    assert Path("~no-such-user/result.json").exists()

@@ -74,6 +74,14 @@ def test_a_model_refuses_what_it_was_not_trained_for(model, series, options, mes
         evofx.forecast(series, using=model, **options)
 
 
+def test_the_models_of_training_may_be_named_again_but_no_others(tmp_path):
+    for target, models in (("return", ["mean"]), ("volatility", ["garch"])):
+        trained = evofx.train(RATE, tmp_path / target, target=target, models=models)
+        assert evofx.forecast(RATE, using=tmp_path / target, models=models).forecast == trained.forecast
+    with pytest.raises(evofx.InputError, match="--model is fixed"):
+        evofx.forecast(RATE, using=tmp_path / "volatility", models=["ewma"])
+
+
 def test_an_old_fit_asks_for_a_new_training(model):
     more = random_walk(800, seed=5)[500:]
     extended = pd.concat([RATE, more * RATE.iloc[-1] / more.iloc[0]])

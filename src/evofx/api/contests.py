@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 from typing import Unpack
 
 import pandas as pd
@@ -17,6 +16,7 @@ from evofx.evaluation.judging import judge_forecasts
 from evofx.evaluation.record import Data, Record, Source
 from evofx.evaluation.run import run_course, set_course
 from evofx.evaluation.screening import Unreadable, screen_panels
+from evofx.files import expanded
 from evofx.models import MODELS
 
 _JUDGE_OPTIONS = (
@@ -58,7 +58,7 @@ def train(
         data=Data.of(panel),
         tracks={name: [] for name in course.lineup},
     )
-    checkpoints = Checkpoints(Path(save).expanduser(), record)
+    checkpoints = Checkpoints(expanded(save), record)
     done = checkpoints.resume() if resume else None
     with request.workers() as workers:
         run = run_course(panel, settings, course, workers, done, checkpoints.note)

@@ -16,8 +16,9 @@ from evofx.evaluation.live import carry_forward, staleness
 from evofx.evaluation.ranges import DEFAULT_LEVEL, require_measurable, require_range
 from evofx.evaluation.record import Record, Source, load_record
 from evofx.evaluation.results import Outlook, Verdict
-from evofx.evaluation.run import Run, run_course, set_course
+from evofx.evaluation.run import Run, ranked_models, run_course, set_course
 from evofx.evaluation.settings import option
+from evofx.files import expanded
 from evofx.report import contest_text
 from evofx.report.exports import write_json
 from evofx.report.terminal import Printable
@@ -60,7 +61,7 @@ def forecast(
 
 def saved_run(model: str | os.PathLike[str], series: SeriesLike, options: Mapping[str, Any]) -> tuple[Run, Verdict]:
     """The model's run, carried forward over the series, and its verdict. Inputs not given are read where they were."""
-    record = load_record(Path(model).expanduser())
+    record = load_record(expanded(model))
     if record.verdict is None:
         raise InputError(f"{model} is an unfinished training. Finish it with `evofx train --resume`.")
     for key, value in options.items():
@@ -76,7 +77,8 @@ def saved_run(model: str | os.PathLike[str], series: SeriesLike, options: Mappin
 
 def _as_trained(key: str, value: Any, record: Record) -> bool:
     if key == "models":
-        return set(line_up(value, record.settings, has_rates=bool(record.rates))) ^ set(record.tracks) <= {"garch"}
+        lineup = line_up(value, record.settings, has_rates=bool(record.rates))
+        return list(lineup) == ranked_models(record.tracks, record.settings)
     return bool(value == getattr(record.settings, key, None))
 
 

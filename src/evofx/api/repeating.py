@@ -7,13 +7,12 @@ from dataclasses import fields
 from typing import Any
 
 from evofx.data import Series
+from evofx.data.spec import Parts
 from evofx.evaluation.settings import Settings, option
-
-_MARKS = {"name": "#", "when": "@", "kind": "="}
 
 
 def series_word(series: object, given: Mapping[str, Any]) -> str:
-    return _word(series) + "".join(mark + given[part] for part, mark in _MARKS.items() if part in given)
+    return Parts(given.get("name"), given.get("when"), given.get("kind")).spec(_word(series))
 
 
 def command_line(*arguments: object, given: Mapping[str, Any]) -> str:

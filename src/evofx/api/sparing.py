@@ -7,6 +7,7 @@ from pathlib import Path
 from evofx.data import Series
 from evofx.data.spec import split_spec
 from evofx.errors import InputError
+from evofx.files import expanded
 
 _WRITTEN = ("result.json", "report.html", "forecasts.csv", "backtest.csv", "screen.csv", "contributions.csv")
 
@@ -18,9 +19,10 @@ def files_of(*sources: object) -> frozenset[Path]:
 
 
 def require_spared(files: Iterable[Path], folder: str | os.PathLike[str]) -> None:
-    for file in {_whole(Path(folder) / name) for name in _WRITTEN}.intersection(files):
-        raise InputError(f"Saving in {folder} would overwrite {file.name}, which this run uses. Choose another folder.")
+    if at_risk := {_whole(Path(folder) / name) for name in _WRITTEN}.intersection(files):
+        name = min(at_risk).name
+        raise InputError(f"Saving in {folder} would overwrite {name}, which this run uses. Choose another folder.")
 
 
 def _whole(path: str | Path) -> Path:
-    return Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111 - pathlib's raises for an unknown ~name
+    return Path(os.path.realpath(expanded(path)))

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from evofx.errors import InputError
+from evofx.files import expanded
 
 ATTEMPTS = 3
 FIRST_PAUSE_SECONDS = 0.5
@@ -20,7 +21,7 @@ class ServiceError(InputError):
 
 def cache_folder() -> Path:
     if folder := os.environ.get("EVOFX_CACHE_DIR"):
-        return Path(folder).expanduser()
+        return expanded(folder)
     from platformdirs import user_cache_path
 
     return user_cache_path("evofx")

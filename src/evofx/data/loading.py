@@ -13,6 +13,7 @@ from evofx.data.reading import Origin, Reading
 from evofx.data.series import Series, build_series
 from evofx.data.spec import Parts, is_file, parse_when, split_spec
 from evofx.errors import InputError
+from evofx.files import expanded
 
 SeriesLike: TypeAlias = str | os.PathLike[str] | pd.Series | pd.DataFrame | Series
 _EXTENSIONS = r"(?i)(\.(csv|tsv|txt|dat|xls[xmb]?|ods|parquet|pq|gz|bz2|xz|zip))+$"
@@ -76,7 +77,7 @@ def _reloaded(series: Series, given: Parts) -> Series:
 
 
 def _existing(text: str) -> Path:
-    path = Path(os.path.expanduser(text))  # noqa: PTH111 - pathlib's raises for an unknown ~name
+    path = expanded(text)
     if not text.strip() or not os.path.exists(path):  # noqa: PTH110 - pathlib's raises for a very long name
         raise InputError(
             f"There is no file {text!r}. A series is a file, an ECB pair such as EURUSD, fred:ID or yahoo:SYMBOL, "

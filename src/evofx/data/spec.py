@@ -10,6 +10,7 @@ from typing import Any
 from zoneinfo import available_timezones
 
 from evofx.errors import InputError, require_choice
+from evofx.files import expanded
 
 KINDS = ("return", "level", "change", "yoy")
 ORDERS = ("day-first", "month-first", "year-first")
@@ -53,8 +54,7 @@ class When:
 
 
 def is_file(text: str) -> bool:
-    # pathlib's versions raise for an unknown ~name or a very long name.
-    return os.path.isfile(os.path.expanduser(text))  # noqa: PTH111, PTH113
+    return os.path.isfile(expanded(text))  # noqa: PTH113 - pathlib's raises for a very long name
 
 
 def split_spec(text: str) -> tuple[str, Parts]:

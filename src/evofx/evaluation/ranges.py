@@ -52,7 +52,7 @@ def ranges(table: Window, expected: Floats, variance: Floats, horizon: int = 1, 
     """`expected` and `variance` forecast the next return on the table's last rows.
 
     Later steps are expected to return what has been forecast on average, which is near zero unless the rate drifts.
-    The rows before them lend their errors too, under EWMA, so that the first ranges already have a record.
+    Earlier rows lend their errors too, under EWMA, so that the first ranges already have a record.
     """
     first = len(table) - len(expected)
     expected = expected + (horizon - 1) * (1 - _DRIFT_MEMORY) * decayed_sum(expected, _DRIFT_MEMORY)

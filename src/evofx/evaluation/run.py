@@ -1,14 +1,14 @@
 """A finished walk, and the forecasts that follow from it. Backtests and live forecasts both come from here."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from evofx.arrays import Floats
-from evofx.data import Input, Panel
+from evofx.data import Panel
 from evofx.errors import InputError
 from evofx.evaluation.ensemble import combine
 from evofx.evaluation.lineup import ENSEMBLE, Lineup
@@ -18,9 +18,9 @@ from evofx.evaluation.settings import MOST_VALUES, Schedule, Settings, require_h
 from evofx.evaluation.stints import Tracks, joined
 from evofx.evaluation.walk import Course, walk
 from evofx.evaluation.workers import Workers
-from evofx.models import MODELS, Fitted, Window, tabulate, tabulate_series
+from evofx.models import MODELS, Fitted, Window, tabulate
 from evofx.models.baselines.variance import ewma_variance
-from evofx.models.table import origins
+from evofx.models.table import count_inputs, origins
 
 _VARIANCE_MODEL = "garch"  # runs beside any contest of returns, unranked, for the ranges
 
@@ -45,7 +45,7 @@ class Run:
 
     @property
     def models(self) -> list[str]:
-        return [name for name in self.tracks if name != _VARIANCE_MODEL or self.settings.target == "volatility"]
+        return ranked_models(self.tracks, self.settings)
 
     @property
     def fitted(self) -> dict[str, Fitted]:
@@ -90,6 +90,10 @@ class Run:
         )
 
 
+def ranked_models(tracks: Tracks, settings: Settings) -> list[str]:
+    return [name for name in tracks if name != _VARIANCE_MODEL or settings.target == "volatility"]
+
+
 def set_course(panel: Panel, lineup: Lineup, settings: Settings, *, rerun: int = 0) -> Course:
     require_history(panel.name, len(panel.prices))
     _require_room(panel, settings)
@@ -100,22 +104,11 @@ def set_course(panel: Panel, lineup: Lineup, settings: Settings, *, rerun: int =
 
 
 def _require_room(panel: Panel, settings: Settings) -> None:
-    """The inputs are counted on the first rows, before the whole table can exhaust the memory."""
-    own = Input(panel.name, "return", panel.returns)
-    first, *others = (replace(each, values=each.values[:2]) for each in (own, *panel.inputs))
-    sample = tabulate_series(
-        panel.times[:2],
-        panel.prices[:2],
-        first,
-        others,
-        None,
-        settings.target,
-        plain=settings.plain,
-        lags=settings.lags,
-    )
-    if len(panel.prices) * len(sample.features) > MOST_VALUES:
+    """Before the table is made, since it could exhaust the memory."""
+    inputs = count_inputs(panel, settings.target, plain=settings.plain, lags=settings.lags)
+    if len(panel.prices) * inputs > MOST_VALUES:
         raise InputError(
-            f"{len(panel.prices):,} steps of {len(sample.features):,} inputs are over the limit of {MOST_VALUES:,} "
+            f"{len(panel.prices):,} steps of {inputs:,} inputs are over the limit of {MOST_VALUES:,} "
             "values. Use fewer --with or --lags, or shorten the history with --from or --every."
         )
 

@@ -79,6 +79,10 @@ class Findings:
         return not self._beats_mean and clark_west(self.contest.actual, self.past_mean).p_value < SIGNIFICANT
 
     @property
+    def _clusters(self) -> bool:
+        return bool(self.contest.more_accurate(["ewma"], self.contest.expected["constant"]).p_value.min() < SIGNIFICANT)
+
+    @property
     def _tradable(self) -> bool:
         may_be_carry = self._is_drift and not (self.terms and self.terms.has_carry)
         return self._skill and not may_be_carry and bool(self._ranked.profit_p_adjusted.min() < SIGNIFICANT)
@@ -150,10 +154,8 @@ class Findings:
         if self._sees_future:
             return ""
         if self.contest.of_variance:
-            clusters = (
-                self.contest.more_accurate(["ewma"], self.contest.expected["constant"]).p_value.min() < SIGNIFICANT
-            )
-            return "Volatility does cluster, and EWMA already captures that." if clusters and not self._skill else ""
+            captured = not self._skill and self._clusters
+            return "Volatility does cluster, and EWMA already captures that." if captured else ""
         if not self._skill:
             correlation = least_visible_correlation(len(self.contest.rows), len(self._ranked))
             return (

@@ -6,7 +6,7 @@ from typing import Literal, Protocol, Self, get_args, runtime_checkable
 import numpy as np
 import pandas as pd
 
-from evofx.arrays import Flags, Floats
+from evofx.arrays import Flags, Floats, Integers
 from evofx.data.features import MEAN_STEPS, Feature
 
 Target = Literal["return", "mean5", "volatility"]
@@ -38,7 +38,7 @@ class History:
     def __len__(self) -> int:
         return len(self.times)
 
-    def __getitem__(self, rows: slice) -> Self:
+    def __getitem__(self, rows: slice | Integers) -> Self:
         whole = {"target": self.target, "features": self.features}
         cut = {each.name: getattr(self, each.name)[rows] for each in fields(self) if each.name not in whole}
         return type(self)(**whole, **cut)  # type: ignore[arg-type]

@@ -1,6 +1,7 @@
 """Turns aligned series into the rows that models learn from."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ from evofx.arrays import Flags, Floats
 from evofx.data import Input, Panel
 from evofx.data.features import (
     MEAN_STEPS,
+    Columns,
     direction_features,
     published_features,
     recent_sum,
@@ -27,8 +29,14 @@ def origins(returns: Floats) -> Flags:
 
 def tabulate(panel: Panel, target: Target = "return", *, plain: bool = False, lags: int | None = None) -> Window:
     """Every origin of the panel. The last row is the live one: its next return is NaN."""
-    own = Input(name=panel.name, kind="return", values=panel.returns)
+    own = _own(panel)
     return tabulate_series(panel.times, panel.prices, own, panel.inputs, panel.rates, target, plain=plain, lags=lags)
+
+
+def count_inputs(panel: Panel, target: Target, *, plain: bool, lags: int | None) -> int:
+    """How many columns `tabulate` would give, found from the first rows alone."""
+    own, *others = (replace(each, values=each.values[:2]) for each in (_own(panel), *panel.inputs))
+    return sum(1 for _ in _columns(panel.times[:2], own, others, target, plain, lags))
 
 
 def tabulate_series(
@@ -43,14 +51,8 @@ def tabulate_series(
     lags: int | None = None,
 ) -> Window:
     """As `tabulate`, from bare arrays. `own` holds the target's log returns, NaN in the first row."""
-    if plain:
-        columns = published_features(own, others, lags)
-    elif target == "volatility":
-        columns = volatility_features(own, others, lags, times)
-    else:
-        columns = direction_features(own, others, lags)
     rows, returns, nothing = origins(own.values), np.nan_to_num(own.values), np.zeros(len(times))
-    inputs = {feature: values[rows] for feature, values in columns}
+    inputs = {feature: values[rows] for feature, values in _columns(times, own, others, target, plain, lags)}
     return Window(
         target=target,
         features=tuple(inputs),
@@ -64,3 +66,17 @@ def tabulate_series(
         resets=np.isnan(own.values)[rows],
         next_returns=np.append(own.values[1:], np.nan)[rows],
     )
+
+
+def _own(panel: Panel) -> Input:
+    return Input(name=panel.name, kind="return", values=panel.returns)
+
+
+def _columns(
+    times: pd.DatetimeIndex, own: Input, others: Sequence[Input], target: Target, plain: bool, lags: int | None
+) -> Columns:
+    if plain:
+        return published_features(own, others, lags)
+    if target == "volatility":
+        return volatility_features(own, others, lags, times)
+    return direction_features(own, others, lags)

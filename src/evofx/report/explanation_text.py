@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from rich.console import RenderableType
 
+from evofx.data.reading import counted
 from evofx.evaluation.results import Outlook
 from evofx.explanation.contributions import USUAL
 from evofx.explanation.curves import Curve
@@ -87,7 +88,7 @@ def on_machine(machine: Machine) -> str:
         size = "Its leader has too many inputs or states to extract as an automaton."
     else:
         count, visited = len(machine.automaton.calls), len(machine.states)
-        size = f"Its leader is an automaton of {count:,} state{'s' * (count > 1)}"
+        size = f"Its leader is an automaton of {counted(count, 'state')}"
         size += "." if visited == count else f", of which these prices reach {visited:,}."
     if machine.rule is None:
         return f"{size} No simple rule describes it."

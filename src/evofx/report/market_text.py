@@ -2,6 +2,7 @@
 
 from rich.console import RenderableType
 
+from evofx.data.reading import counted
 from evofx.market import Outcome
 from evofx.market.facts import FACTS
 from evofx.market.scenario import MARKET_MAKER
@@ -38,9 +39,8 @@ def title(outcome: Outcome) -> str:
 
 
 def extent(outcome: Outcome) -> str:
-    counts = {"trader": len(outcome.books.cash), "step": len(outcome.times)}
-    words = [f"{count:,} {noun}{'s' * (count != 1)}" for noun, count in counts.items()]
-    return ", ".join([*words, f"seed {outcome.scenario.seed}"])
+    traders, steps = counted(len(outcome.books.cash), "trader"), counted(len(outcome.times), "step")
+    return f"{traders}, {steps}, seed {outcome.scenario.seed}"
 
 
 def ending(outcome: Outcome) -> str:

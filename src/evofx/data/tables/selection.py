@@ -10,13 +10,13 @@ from evofx.arrays import Flags, Floats, Integers
 from evofx.data.tables.numbers import holds_numbers
 from evofx.data.tables.prices import listed
 from evofx.data.tables.table import SAMPLE_ROWS, Column, Table, as_text, distinct, is_text
-from evofx.data.tables.words import fold
+from evofx.data.tables.words import bare, fold
 from evofx.errors import InputError
 
 # From the strictest match to the loosest, each on (name, text).
 _MATCHES: tuple[Callable[[str, str], bool], ...] = (
     lambda name, text: name == text,
-    lambda name, text: bool(fold(name)) and fold(name).replace(" ", "") == fold(text).replace(" ", ""),
+    lambda name, text: bool(fold(name)) and bare(name) == bare(text),
     lambda name, text: bool(fold(name)) and f" {fold(name)} " in f" {fold(text)} ",
     lambda name, text: len(fold(name)) > 1 and fold(name) in fold(text),
 )
@@ -102,7 +102,7 @@ def _stacking_key(keys: list[Column], times: pd.DatetimeIndex, rows: Flags) -> C
         cells, which = distinct(as_text(key.cells).filter(rows))
         left = pd.DataFrame({"time": stamps, "key": which}).duplicated().sum() if repeats else 0
         names = [text for text in cells.to_pylist() if text]
-        named_apart = key.role == "key" and len({fold(text).replace(" ", "") for text in names}) > 1
+        named_apart = key.role == "key" and len({bare(text) for text in names}) > 1
         if named_apart or (len(names) > 1 and left < 0.9 * repeats and len(names) < len(stamps)):
             found.append((left, len(names), max(map(len, names)), key.number, key))
     return min(found)[-1] if found else None

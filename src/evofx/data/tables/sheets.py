@@ -7,7 +7,7 @@ from typing import TypeVar
 from evofx.data.tables.containers import Sheets
 from evofx.data.tables.prices import listed
 from evofx.data.tables.table import Table
-from evofx.data.tables.words import fold
+from evofx.data.tables.words import bare
 from evofx.errors import InputError
 
 Result = TypeVar("Result")
@@ -50,12 +50,8 @@ def _named(sheets: Sheets, name: str, matches: Callable[[str, str], bool]) -> tu
     """The one sheet that NAME starts with, and the rest of NAME. A sheet's own name may hold commas."""
     items = name.split(",")
     for count in range(len(items), 0, -1):
-        wanted = _bare(",".join(items[:count]))
-        found = [s for s in sheets if any(matches(wanted, _bare(text)) for text in (s, PurePosixPath(s).stem))]
+        wanted = bare(",".join(items[:count]))
+        found = [s for s in sheets if any(matches(wanted, bare(text)) for text in (s, PurePosixPath(s).stem))]
         if wanted and len(found) == 1:
             return found[0], ",".join(items[count:]).strip() or None
     return None
-
-
-def _bare(text: str) -> str:
-    return fold(text).replace(" ", "")

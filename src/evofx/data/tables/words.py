@@ -61,6 +61,11 @@ def role_of(header: str) -> str | None:
     return _ROLES.get(fold(header)) or _ROLES.get(fold(re.sub(r"[(\[].*", "", header)))
 
 
+def bare(text: str) -> str:
+    """Folded, and without spaces, so that EUR/USD is eurusd."""
+    return fold(text).replace(" ", "")
+
+
 def names_summary(text: str) -> bool:
     return not set(fold(text).split()).isdisjoint(fold(_SUMMARIES).split())
 

@@ -1,12 +1,11 @@
 """The contest between a file's forecasts and our benchmarks."""
 
-from dataclasses import fields, replace
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from evofx.arrays import Floats, Integers
+from evofx.arrays import Floats
 from evofx.data import Panel
 from evofx.errors import InputError
 from evofx.evaluation.assessment import Assessment, assess
@@ -26,7 +25,7 @@ def judge_forecasts(panel: Panel, given: pd.DataFrame, settings: Settings, units
     row_of = steps.match(given)
     matched = given[row_of >= 0].drop(columns="time", errors="ignore")
     row_of = row_of[row_of >= 0]
-    columns, confirmed = without_outcomes(matched, _pick(table, row_of))
+    columns, confirmed = without_outcomes(matched, table[row_of])
     models = forecast_columns(columns, settings.target)
     complete = np.isfinite(models.to_numpy(float)).all(axis=1)
     if complete.sum() < FEWEST_TEST_STEPS:
@@ -38,7 +37,7 @@ def judge_forecasts(panel: Panel, given: pd.DataFrame, settings: Settings, units
     if not confirmed and "time" not in given:
         steps.require_consecutive(row_of)
     chosen = row_of[complete]
-    rows = _pick(table, chosen)
+    rows = table[chosen]
     theirs = {
         name: in_target_units(name, models[name].to_numpy(float)[complete], rows, units) for name in models.columns
     }
@@ -55,9 +54,3 @@ def _benchmark_forecasts(table: Window) -> dict[str, Floats]:
         return {"no-change": table.known}
     constant = pd.Series(table.returns**2).rolling(DEFAULT_TRAIN, min_periods=1).mean().to_numpy()
     return dict(zip(benchmarks("volatility"), (constant, ewma_variance(table.returns)), strict=True))
-
-
-def _pick(table: Window, chosen: Integers) -> Window:
-    whole = ("target", "features")
-    picked: dict[str, Any] = {f.name: getattr(table, f.name)[chosen] for f in fields(table) if f.name not in whole}
-    return replace(table, **picked)
