@@ -16,7 +16,7 @@ import pandas as pd
 
 import evofx
 from benchmarks.tables import print_table
-from evofx.evaluation.workers import open_workers
+from evofx.compute.workers import open_workers
 
 USUAL = (
     "--help",

@@ -8,10 +8,10 @@ import numpy as np
 
 from benchmarks.speed_tools import STEPS, alternately, noise
 from benchmarks.tables import print_table
+from evofx.compute.packing import Packed
+from evofx.compute.vectors import LANES, aligned, fma, load, store
 from evofx.networks import RBF, BinaryElman, Elman
-from evofx.networks.packing import Packed
 from evofx.networks.task import Task
-from evofx.networks.vectors import LANES, aligned, fma, load, store
 from evofx.search.draws import scattered
 
 _WIDTH, _ROUNDS = 12 * LANES, 100_000

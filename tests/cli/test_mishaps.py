@@ -46,7 +46,7 @@ def test_ctrl_c_and_then_a_kill_lose_nothing(evofx):
 @pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
 def test_a_killed_job_leaves_no_process_holding_its_output():
     endless = "for _ in on_processes(2, max, 0, iter(int, 1)): print(flush=True)"
-    job = f"from evofx.evaluation.processes import on_processes\n{endless}"
+    job = f"from evofx.compute.processes import on_processes\n{endless}"
     with subprocess.Popen([sys.executable, "-c", job], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
         assert process.stdout.readline() == b"\n"
         process.kill()

@@ -3,9 +3,9 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from evofx.data.features import Feature, lagged
 from evofx.explanation.automaton import extract
 from evofx.explanation.rules import simple_rule
+from evofx.features.columns import Feature, lagged
 from evofx.networks import BinaryElman
 
 

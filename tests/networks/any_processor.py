@@ -2,8 +2,8 @@
 
 import platform
 
+from evofx.compute.vectors import LANES
 from evofx.networks import RBF, BinaryElman, Elman
-from evofx.networks.vectors import LANES
 from tests.networks.references import check_kernel
 
 if __name__ == "__main__":

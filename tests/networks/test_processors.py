@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from evofx.networks.vectors import LANES
+from evofx.compute.vectors import LANES
 
 ON_X86 = platform.machine().lower() in {"x86_64", "amd64"}
 

@@ -9,11 +9,11 @@ from typing import Any, Self, TypedDict, cast
 import numpy as np
 import pandas as pd
 
+from evofx.compute.workers import Watcher, Workers, open_workers, unwatched
 from evofx.data import Panel, Series, SeriesLike, align, load
 from evofx.errors import InputError, require_choice, require_count
 from evofx.evaluation.lineup import Lineup, line_up
 from evofx.evaluation.settings import Settings
-from evofx.evaluation.workers import Watcher, Workers, open_workers, unwatched
 from evofx.models import Target
 from evofx.search import Search
 

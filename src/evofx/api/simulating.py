@@ -8,7 +8,7 @@ from pathlib import Path
 from rich.console import RenderableType
 
 from evofx.api.options import listed
-from evofx.evaluation.workers import Watcher, unwatched
+from evofx.compute.workers import Watcher, unwatched
 from evofx.market import Outcome, ScenarioLike, read_scenario, run_market
 from evofx.report import market_text
 from evofx.report.exports import write_csv, write_json

@@ -1,11 +1,12 @@
 """A target and its inputs on the target's rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import pandas as pd
 
 from evofx.arrays import Floats
 from evofx.data import schedule, steps
+from evofx.data.reading import Bar
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +23,7 @@ class Panel:
     """Everything in row t was known when `prices[t]` was observed.
 
     `returns[t]` is the log return into row t: NaN at row 0 and across a long hole.
+    `bar` is the latest bar that was complete at each row.
     `rates` (n, 2) are the base and quote currencies' interest rates in percent a year, NaN where unknown.
     """
 
@@ -36,6 +38,7 @@ class Panel:
     pegged: bool
     spacing: steps.Step
     ecb: bool
+    bar: Bar = field(default_factory=Bar)
 
     @property
     def step(self) -> str:

@@ -1,6 +1,7 @@
 """What every source hands over: stamps and values in the source's own order, and where each came from."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -21,10 +22,37 @@ class Origin:
 
 
 @dataclass(frozen=True, eq=False)
+class Bar:
+    """The rest of each row's bar, where the source has it: one value a row, NaN where missing.
+
+    `spread` is the ask less the bid, in the price's units. With `least_spread` it is only the bar's least, as in
+    MetaTrader's exports, whose prices are bids. `variance` is the sum of the squared log returns of the finer rows
+    that a row was made from.
+    """
+
+    open: Floats | None = None
+    high: Floats | None = None
+    low: Floats | None = None
+    volume: Floats | None = None
+    spread: Floats | None = None
+    variance: Floats | None = None
+    least_spread: bool = False
+
+    @property
+    def columns(self) -> dict[str, Floats]:
+        return {name: values for name, values in vars(self).items() if isinstance(values, np.ndarray)}
+
+    def map(self, change: Callable[[Floats], Floats]) -> "Bar":
+        changed: dict[str, Any] = {name: change(values) for name, values in self.columns.items()}
+        return replace(self, **changed)
+
+
+@dataclass(frozen=True, eq=False)
 class Reading:
     """`values` are NaN where missing. `bars` says that each row is known to span a period, as open-high-low-close
     rows do, and `opening` that the values are those at its start. `stamp` is "close" if the header says that stamps
-    mark the ends of bars. `notes` are notices without the series' name."""
+    mark the ends of bars, and `zone` is the stamps' zone if the header names it. `side` is "bid", "ask" or "mid" where
+    the source says which the prices are. `notes` are notices without the series' name."""
 
     name: str
     times: pd.DatetimeIndex
@@ -35,12 +63,16 @@ class Reading:
     bars: bool = False
     opening: bool = False
     stamp: str | None = None
+    zone: str | None = None
+    side: str | None = None
+    bar: Bar = field(default_factory=Bar)
     ecb: bool = False
     refreshable: bool = False
     notes: tuple[str, ...] = ()
 
     def take(self, which: Integers | Flags | slice) -> "Reading":
-        return replace(self, times=self.times[which], values=self.values[which], rows=self.rows[which])
+        bar = self.bar.map(lambda values: values[which])
+        return replace(self, times=self.times[which], values=self.values[which], rows=self.rows[which], bar=bar)
 
     def noting(self, note: str) -> "Reading":
         return replace(self, notes=(*self.notes, note))

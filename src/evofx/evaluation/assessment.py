@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from evofx.compute.workers import Workers
 from evofx.data import Panel
 from evofx.evaluation.artefacts import autocorrelation_artefact, wrong_units
 from evofx.evaluation.lineup import Lineup
@@ -17,7 +18,6 @@ from evofx.evaluation.settings import DEFAULT_TRAIN, Settings
 from evofx.evaluation.stints import mean_train_fit
 from evofx.evaluation.trading import Terms
 from evofx.evaluation.verdict import Findings
-from evofx.evaluation.workers import Workers
 from evofx.stats.backtest import Performance, performance
 
 

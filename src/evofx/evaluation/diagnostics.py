@@ -9,12 +9,12 @@ import pandas as pd
 from scipy import special
 
 from evofx.arrays import Flags, Floats
-from evofx.data.features import in_units
 from evofx.evaluation.lineup import ENSEMBLE
 from evofx.evaluation.ranges import DEFAULT_LEVEL
 from evofx.evaluation.run import Run
 from evofx.evaluation.stints import mean_train_fit
 from evofx.evaluation.trading import HOLDING, Terms
+from evofx.features.columns import in_units
 from evofx.models import Window, benchmarks
 from evofx.stats.backtest import drawdown, growth
 from evofx.stats.direction import hit_rate

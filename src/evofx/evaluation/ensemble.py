@@ -3,10 +3,10 @@
 import numpy as np
 
 from evofx.arrays import Floats
-from evofx.data.features import LARGEST_MOVE, in_units, lagged
-from evofx.data.smoothing import decayed_sum
+from evofx.features.columns import LARGEST_MOVE, in_units, lagged
 from evofx.models import NETWORKS, Window
 from evofx.stats.losses import qlike
+from evofx.stats.smoothing import decayed_sum
 
 _MEMORY = 0.999  # per step: a record fades over about four years of days
 _LONG_SHOT = 0.1

@@ -7,12 +7,12 @@ import pandas as pd
 from scipy import special
 
 from evofx.arrays import Floats
-from evofx.data.features import in_units, lagged
-from evofx.data.smoothing import decayed_sum, running_mean
 from evofx.errors import InputError, require_count, require_number
+from evofx.features.columns import in_units, lagged
 from evofx.models import Window
 from evofx.models.baselines.variance import ewma_variance
 from evofx.stats.losses import ratio
+from evofx.stats.smoothing import decayed_sum, running_mean
 
 DEFAULT_LEVEL = 0.9
 LONGEST_HORIZON = 10_000

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from evofx.compute.workers import Workers
 from evofx.data import Panel
 from evofx.evaluation.lineup import Lineup, slow_models
 from evofx.evaluation.results import Reruns
@@ -14,7 +15,6 @@ from evofx.evaluation.run import Run, run_course, set_course
 from evofx.evaluation.scoring import Contest
 from evofx.evaluation.settings import Settings
 from evofx.evaluation.stints import mean_train_fit
-from evofx.evaluation.workers import Workers
 from evofx.stats.significance import SIGNIFICANT
 
 _ALARM = 0.01

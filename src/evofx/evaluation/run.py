@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from evofx.arrays import Floats
+from evofx.compute.workers import Workers
 from evofx.data import Panel
 from evofx.errors import InputError
 from evofx.evaluation.ensemble import combine
@@ -17,7 +18,6 @@ from evofx.evaluation.results import Forecast
 from evofx.evaluation.settings import MOST_VALUES, Schedule, Settings, require_history
 from evofx.evaluation.stints import Tracks, joined
 from evofx.evaluation.walk import Course, walk
-from evofx.evaluation.workers import Workers
 from evofx.models import MODELS, Fitted, Window, tabulate
 from evofx.models.baselines.variance import ewma_variance
 from evofx.models.table import count_inputs, origins

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from evofx.compute.workers import Workers
 from evofx.data import Panel
 from evofx.errors import InputError
 from evofx.evaluation.assessment import assess_run
@@ -14,7 +15,6 @@ from evofx.evaluation.results import Verdict, plain_data
 from evofx.evaluation.run import run_course, set_course
 from evofx.evaluation.settings import DEFAULT_TEST, Settings
 from evofx.evaluation.verdict import p_text
-from evofx.evaluation.workers import Workers
 from evofx.stats.significance import SIGNIFICANT, holm
 
 _COLUMNS = (

@@ -11,10 +11,10 @@ from zlib import crc32
 import numpy as np
 
 from evofx.arrays import Floats
+from evofx.compute.workers import Workers
 from evofx.evaluation.lineup import Lineup, slow_models
 from evofx.evaluation.settings import Schedule
 from evofx.evaluation.stints import Stint, Tracks, leader_of
-from evofx.evaluation.workers import Workers
 from evofx.models import Fitted, Forecaster, Window
 from evofx.models.champion import Champion
 from evofx.models.evolved import Evolved

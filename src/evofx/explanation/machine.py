@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from evofx.arrays import Floats, Integers
-from evofx.data.features import Feature
 from evofx.explanation.automaton import Automaton, extract
 from evofx.explanation.rules import Rule, simple_rule
 from evofx.explanation.subject import Subject
+from evofx.features.columns import Feature
 from evofx.models import Member
 from evofx.models.signals import directions
 from evofx.networks import BinaryElman

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from evofx.arrays import Floats
-from evofx.data.features import Feature, lagged
 from evofx.explanation.subject import DIRECTIONS, Cause
+from evofx.features.columns import Feature, lagged
 from evofx.models.signals import directions
 
 _DELAYS, _MOST_TERMS, _MOST_ROWS = 8, 256, 5000

@@ -5,8 +5,8 @@ from functools import cached_property
 from typing import NamedTuple, Self
 
 from evofx.arrays import Floats
-from evofx.data.features import Feature
 from evofx.evaluation.run import Run
+from evofx.features.columns import Feature
 from evofx.models import Evolved, Window
 
 DIRECTIONS = ("return", "move", "sign")

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from evofx.evaluation.workers import Watcher, unwatched
+from evofx.compute.workers import Watcher, unwatched
 from evofx.market.desks import Desk, consult
 from evofx.market.outcome import BlowUp, Outcome
 from evofx.market.scenario import RULE_FOLLOWERS, Scenario

@@ -10,8 +10,8 @@ from math import exp, expm1, log, sqrt
 import numpy as np
 
 from evofx.arrays import Floats
+from evofx.compute.compiling import compiled, inlined
 from evofx.market.state import FIRST_FORECASTERS, NOISE, RULES, Books, Rules, Shocks, Tape, Terms
-from evofx.networks.compiling import compiled, inlined
 
 MOST_MISPRICING = 10.0  # as a multiple of the fundamental, either way
 MOST_GROWTH = 1e12  # of the fundamental, either way

@@ -6,7 +6,7 @@ from typing import Annotated, Self
 import numpy as np
 
 from evofx.arrays import Flags, Floats
-from evofx.data.features import Feature
+from evofx.features.columns import Feature
 from evofx.models.protocol import History
 from evofx.models.recipes import RECIPES, kind_of
 from evofx.models.scaler import Scaler

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from evofx.arrays import Flags, Floats, Integers
-from evofx.data.features import MEAN_STEPS, Feature
+from evofx.features.columns import MEAN_STEPS, Feature
 
 Target = Literal["return", "mean5", "volatility"]
 TARGETS: tuple[Target, ...] = get_args(Target)

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from evofx.arrays import Floats
-from evofx.data.features import in_units
+from evofx.features.columns import in_units
 from evofx.models.protocol import History
 from evofx.models.storable import StoredArray
 

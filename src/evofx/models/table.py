@@ -8,7 +8,7 @@ import pandas as pd
 
 from evofx.arrays import Flags, Floats
 from evofx.data import Input, Panel
-from evofx.data.features import (
+from evofx.features.columns import (
     MEAN_STEPS,
     Columns,
     direction_features,

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from evofx.arrays import Floats
-from evofx.data.features import LARGEST_MOVE, in_units
+from evofx.features.columns import LARGEST_MOVE, in_units
 from evofx.models.protocol import History, Window
 
 _LARGEST_SQUARE = 25.0  # wider than for returns: cutting squares biases a variance downward

@@ -12,7 +12,7 @@ from itertools import combinations
 import numpy as np
 
 from evofx.arrays import Flags, Floats, Integers
-from evofx.data.features import Feature
+from evofx.features.columns import Feature
 
 _SHARE_OF_PRIOR = {1: 0.65, 2: 0.3, 3: 0.05}  # by the number of inputs in the view
 _COST_OF_TERM = 1.2  # the evidence, in nats, that one more fitted coefficient must bring

@@ -1,7 +1,7 @@
 """Small neural networks: each one's genome, its forecasts, and a kernel that scores a population."""
 
+from evofx.compute.compiling import on_first_compile
 from evofx.networks.binary_elman import BinaryElman, BinaryWeights
-from evofx.networks.compiling import on_first_compile
 from evofx.networks.elman import Elman, ElmanWeights
 from evofx.networks.genome import Genome
 from evofx.networks.network import Network

@@ -14,10 +14,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evofx.arrays import Floats, Singles
-from evofx.networks.compiling import Step, inlined
-from evofx.networks.network import Scorer
-from evofx.networks.task import CHUNK, Task, plain_step_losses
-from evofx.networks.vectors import (
+from evofx.compute.compiling import Step, inlined
+from evofx.compute.vectors import (
     LANES,
     Vector,
     aligned,
@@ -34,6 +32,8 @@ from evofx.networks.vectors import (
     store,
     where,
 )
+from evofx.networks.network import Scorer
+from evofx.networks.task import CHUNK, Task, plain_step_losses
 
 MAX_UNITS = 128
 

@@ -11,11 +11,11 @@ from typing import NamedTuple
 import numpy as np
 
 from evofx.arrays import Floats, Singles
-from evofx.networks.compiling import Step, inlined
+from evofx.compute.compiling import Step, inlined
+from evofx.compute.vectors import LANES, aligned, convert, fma, fold, item, load, splat, store
 from evofx.networks.functions import tanh
 from evofx.networks.network import Scorer
 from evofx.networks.task import CHUNK, Task, step_losses
-from evofx.networks.vectors import LANES, aligned, convert, fma, fold, item, load, splat, store
 
 _REGISTERS = 24 if LANES == 16 else 12  # of the 32 that AVX-512 has, or of 16
 _CACHED_WEIGHTS = 8_000

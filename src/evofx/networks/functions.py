@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from evofx.networks.compiling import inlined
-from evofx.networks.vectors import Vector, fma, minimum, view
+from evofx.compute.compiling import inlined
+from evofx.compute.vectors import Vector, fma, minimum, view
 
 LOG2_E = 1.4426950408889634
 

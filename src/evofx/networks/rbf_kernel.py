@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from evofx.arrays import Floats, Singles
-from evofx.networks.compiling import Step
+from evofx.compute.compiling import Step
+from evofx.compute.vectors import LANES, aligned, convert, fma, fold, item, load, minimum, splat, store, view
 from evofx.networks.functions import LOG2_E, exp2_product
 from evofx.networks.network import Scorer
 from evofx.networks.task import CHUNK, Task, step_losses
-from evofx.networks.vectors import LANES, aligned, convert, fma, fold, item, load, minimum, splat, store, view
 
 _SPAN = 4 * LANES
 _FLOOR = 40.0  # a Gaussian stops falling at 2 ** -40, well short of the slow subnormal numbers

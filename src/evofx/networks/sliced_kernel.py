@@ -11,10 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evofx.arrays import Flags, Floats, Singles
-from evofx.networks.compiling import Step, inlined
-from evofx.networks.network import Scorer
-from evofx.networks.task import MISSES, Task
-from evofx.networks.vectors import (
+from evofx.compute.compiling import Step, inlined
+from evofx.compute.vectors import (
     LANES,
     Vector,
     aligned,
@@ -30,6 +28,8 @@ from evofx.networks.vectors import (
     store_bits,
     where,
 )
+from evofx.networks.network import Scorer
+from evofx.networks.task import MISSES, Task
 
 _UNITS, _STATES, _DIGITS = 4, 16, 10
 _GENES = _UNITS * (_UNITS + 2)

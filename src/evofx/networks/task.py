@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from evofx.arrays import Flags, Floats, Singles
+from evofx.compute.compiling import inlined
+from evofx.compute.vectors import Vector, fma, maximum, minimum, where
 from evofx.errors import InputError, require_choice
 from evofx.networks.checks import MAX_VALUES, checked_series, per_step, singles
-from evofx.networks.compiling import inlined
 from evofx.networks.functions import LOG2_E, exp2_product
-from evofx.networks.vectors import Vector, fma, maximum, minimum, where
 
 LOSSES = ("squared", "misses", "qlike")
 SQUARED, MISSES, QLIKE = range(3)

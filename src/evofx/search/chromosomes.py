@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evofx.arrays import Integers
-from evofx.networks.compiling import inlined
+from evofx.compute.compiling import inlined
 from evofx.search.draws import Stream, uniform
 
 Words = NDArray[np.uint32]

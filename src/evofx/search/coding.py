@@ -5,8 +5,8 @@ import math
 import numpy as np
 
 from evofx.arrays import Singles
+from evofx.compute.compiling import inlined
 from evofx.networks import Genome
-from evofx.networks.compiling import inlined
 
 _LEVELS = 2**24  # as many as a float32 can tell apart
 

@@ -6,9 +6,9 @@ from typing import ClassVar, Literal, NamedTuple
 import numpy as np
 
 from evofx.arrays import Floats, Singles
+from evofx.compute.compiling import Step, inlined
 from evofx.errors import InputError, require_choice, require_count, require_number
 from evofx.networks import Genome
-from evofx.networks.compiling import Step, inlined
 from evofx.search.chromosomes import DOMINANCE, VALUE, Words, cross, expressed, mutate, rotate
 from evofx.search.coding import from_gray, from_ieee, gray_grid
 from evofx.search.draws import Stream, below, feasible_gene, stream_from, uniform

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evofx.arrays import Singles
+from evofx.compute.compiling import inlined
 from evofx.networks import Genome
-from evofx.networks.compiling import inlined
 
 Stream = NDArray[np.uint64]
 

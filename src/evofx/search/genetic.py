@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from evofx.arrays import Floats, Singles
+from evofx.compute.compiling import Step, inlined
 from evofx.errors import require_count, require_number
 from evofx.networks import Genome
-from evofx.networks.compiling import Step, inlined
 from evofx.search.draws import Stream, bell, below, feasible_gene, scattered, stream_from, uniform
 from evofx.search.protocol import MAX_POPULATION, require_room
 from evofx.search.ranking import Ranking, asked_slot, select

@@ -3,7 +3,7 @@
 import numpy as np
 
 from evofx.arrays import Integers
-from evofx.networks.compiling import inlined
+from evofx.compute.compiling import inlined
 
 _DEGREE = 31
 

@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 
 from evofx.arrays import Floats, Integers, Singles
+from evofx.compute.compiling import Step, inlined
+from evofx.compute.vectors import aligned, convert, fma, load, maximum, minimum, store
 from evofx.errors import require_count
 from evofx.networks import Genome
-from evofx.networks.compiling import Step, inlined
-from evofx.networks.vectors import aligned, convert, fma, load, maximum, minimum, store
 from evofx.search import glibc
 from evofx.search.draws import Stream, peek, skip, stream_from
 from evofx.search.protocol import LOOKAHEAD

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from evofx.arrays import Floats, Integers, Singles
+from evofx.compute.compiling import Step, inlined
 from evofx.networks import Genome
-from evofx.networks.compiling import Step, inlined
 
 CHAMPIONS = 5
 MARKS = 64

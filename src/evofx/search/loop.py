@@ -13,12 +13,12 @@ import numpy as np
 from numba import types
 
 from evofx.arrays import Floats, Singles
+from evofx.compute.compiling import Step, compiled
+from evofx.compute.packing import Packed, PackedType
 from evofx.errors import InputError
 from evofx.networks import Genome
 from evofx.networks.checks import numbers
-from evofx.networks.compiling import Step, compiled
 from evofx.networks.network import Scorer
-from evofx.networks.packing import Packed, PackedType
 from evofx.search.draws import feasible
 from evofx.search.ledger import Ledger, record
 from evofx.search.protocol import MAX_POPULATION, Search

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evofx.arrays import Floats, Integers
-from evofx.networks.compiling import inlined
+from evofx.compute.compiling import inlined
 from evofx.search.draws import Stream, below
 
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from evofx.arrays import Floats
-from evofx.data.smoothing import decayed_sum
 from evofx.models.protocol import History, Window
 from evofx.models.signals import signal_size
+from evofx.stats.smoothing import decayed_sum
 
 FAST, SLOW, SIGNAL = 12, 26, 9
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from evofx.arrays import Floats
-from evofx.data.smoothing import decayed_sum, running_mean
 from evofx.models.protocol import History, Window
+from evofx.stats.smoothing import decayed_sum, running_mean
 
 RISKMETRICS_DECAY = 0.94
 

@@ -6,9 +6,9 @@ import sys
 
 import pytest
 
-HELPER = "from evofx.networks.compiling import inlined\n\n@inlined\ndef offset():\n    return {}\n"
+HELPER = "from evofx.compute.compiling import inlined\n\n@inlined\ndef offset():\n    return {}\n"
 PROGRAM = """
-from evofx.networks.compiling import compiled, on_first_compile
+from evofx.compute.compiling import compiled, on_first_compile
 from helper import offset
 
 @compiled

@@ -11,8 +11,8 @@ from typing import Any, TypeVar
 
 from threadpoolctl import threadpool_limits
 
+from evofx.compute.processes import on_processes
 from evofx.errors import InputError, require_count
-from evofx.evaluation.processes import on_processes
 
 Shared = TypeVar("Shared")
 Task = TypeVar("Task")

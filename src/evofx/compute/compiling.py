@@ -25,10 +25,10 @@ from numba.core.runtime import rtsys
 from numba.core.serialize import dumps
 from platformdirs import user_cache_path
 
+from evofx.compute.packing import Packed, PackedType
+from evofx.compute.vectors import LANES
 from evofx.errors import InputError
 from evofx.files import replacing
-from evofx.networks.packing import Packed, PackedType
-from evofx.networks.vectors import LANES
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -103,7 +103,8 @@ class _DiskCache(NullCache):  # type: ignore[misc]
     def __init__(self, function: Callable[..., Any]) -> None:
         self.name = f"{function.__module__}.{function.__qualname__}"
         # Read now: the files may be upgraded under a running process, which still holds the old code.
-        self.sources = _sources(Path(__file__).parent), _sources(Path(inspect.getfile(function)).parent)
+        here = Path(__file__).parent
+        self.sources = tuple(map(_sources, (here, here.with_name("networks"), Path(inspect.getfile(function)).parent)))
 
     def _path(self, signature: object, context: Any) -> Path:
         toolchain = sys.version, numba.__version__, numba.config.BOUNDSCHECK, context.codegen().magic_tuple(), LANES

@@ -9,7 +9,7 @@ import pandas as pd
 
 from evofx.arrays import Floats
 from evofx.data import Input
-from evofx.data.smoothing import running_mean
+from evofx.stats.smoothing import running_mean
 
 DEFAULT_LAGS = 10
 MEAN_STEPS = 5  # the article's moving average

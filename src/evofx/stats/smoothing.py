@@ -3,7 +3,7 @@
 import numpy as np
 
 from evofx.arrays import Floats
-from evofx.networks.compiling import compiled
+from evofx.compute.compiling import compiled
 
 
 @compiled

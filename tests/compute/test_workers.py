@@ -29,7 +29,7 @@ def test_threads_change_nothing_and_the_seed_does(alone):
 
 
 def test_the_processes_of_a_long_job_change_nothing(alone, monkeypatch):
-    monkeypatch.setattr("evofx.evaluation.workers._WORTH_PROCESSES", 1)
+    monkeypatch.setattr("evofx.compute.workers._WORTH_PROCESSES", 1)
     monkeypatch.setattr(ThreadPoolExecutor, "submit", None)
     assert_same(evofx.evaluate(RATE, **OPTIONS, jobs=2), alone)
     long, options = random_walk(6000), OPTIONS | {"test": 2000, "reruns": 0}  # its inputs are shared by a memory map
@@ -57,7 +57,7 @@ def test_a_cluster_gives_the_threaded_result_though_a_worker_is_killed(alone):
 
 
 def test_an_unreachable_scheduler_is_a_clear_error(monkeypatch):
-    monkeypatch.setattr("evofx.evaluation.workers._CONNECT_SECONDS", 0.3)
+    monkeypatch.setattr("evofx.compute.workers._CONNECT_SECONDS", 0.3)
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         with pytest.raises(evofx.InputError, match="No Dask scheduler answered"):

@@ -1,0 +1,1 @@
+"""What models see: named inputs, each a function of its own row and earlier ones."""
