@@ -22,7 +22,7 @@ from pyarrow import csv, parquet
 
 from benchmarks.tables import print_table
 from evofx.data import load
-from evofx.data.tables.limits import MAX_BYTES
+from evofx.data.reader.limits import MAX_BYTES
 from evofx.errors import InputError
 
 FORMS = ("CSV", "CSV, gzip", "CSV, quoted, day first, decimal commas", "Parquet")

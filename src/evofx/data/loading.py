@@ -53,10 +53,10 @@ def load(source: SeriesLike, *, name: str | None = None, when: str | None = None
 
 def read_columns(source: str | os.PathLike[str] | pd.DataFrame) -> pd.DataFrame:
     """A table's numeric columns by header, oldest first, indexed by its `origin` column or else its `time` column."""
-    from evofx.data.tables.containers import open_file
-    from evofx.data.tables.extraction import read_all
-    from evofx.data.tables.frames import frame_table
-    from evofx.data.tables.sheets import read_one
+    from evofx.data.reader.extraction import read_all
+    from evofx.data.reader.formats import open_file
+    from evofx.data.reader.frames import frame_table
+    from evofx.data.reader.sheets import read_one
 
     if isinstance(source, pd.DataFrame | pd.Series):
         return read_all(frame_table(pd.DataFrame(source), Origin("The DataFrame", "row")), parse_when(None))
@@ -87,18 +87,18 @@ def _existing(text: str) -> Path:
 
 
 def _read_file(path: Path, title: str, given: Parts) -> Reading:
-    from evofx.data.tables.containers import open_file
-    from evofx.data.tables.extraction import read_table
-    from evofx.data.tables.sheets import read_one
+    from evofx.data.reader.extraction import read_table
+    from evofx.data.reader.formats import open_file
+    from evofx.data.reader.sheets import read_one
 
     stem, when = re.sub(_EXTENSIONS, "", path.name) or path.name, parse_when(given.when)
     return read_one(open_file(path, title), title, given.name, lambda table, name: read_table(table, stem, name, when))
 
 
 def _read_pandas(source: pd.Series | pd.DataFrame, given: Parts) -> Reading:
-    from evofx.data.tables.extraction import read_table
-    from evofx.data.tables.frames import frame_table
-    from evofx.data.tables.words import role_of
+    from evofx.data.reader.extraction import read_table
+    from evofx.data.reader.frames import frame_table
+    from evofx.data.reader.headers import role_of
 
     when = parse_when(given.when)
     if isinstance(source, pd.DataFrame):

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from evofx.arrays import Integers
+from evofx.data.reader.date_text import meanings
 from evofx.data.series import Series
 from evofx.data.steps import PERIODS, Stamps, Step, dates, instants, wall_clock
-from evofx.data.tables.date_text import meanings
 from evofx.errors import InputError, require_choice
 
 Bound = str | date | None

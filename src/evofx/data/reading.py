@@ -27,7 +27,7 @@ class Bar:
 
     `spread` is the ask less the bid, in the price's units. With `least_spread` it is only the bar's least, as in
     MetaTrader's exports, whose prices are bids. `variance` is the sum of the squared log returns of the finer rows
-    that a row was made from.
+    that a row was made from. `close` is given only where the reading's own values are another part of the bar.
     """
 
     open: Floats | None = None
@@ -36,6 +36,7 @@ class Bar:
     volume: Floats | None = None
     spread: Floats | None = None
     variance: Floats | None = None
+    close: Floats | None = None
     least_spread: bool = False
 
     @property

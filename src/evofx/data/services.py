@@ -11,11 +11,11 @@ from urllib.parse import quote
 
 from evofx.data import download
 from evofx.data.download import ServiceError, cache_folder, fetch
+from evofx.data.reader.extraction import read_table
+from evofx.data.reader.formats import open_bytes
+from evofx.data.reader.sheets import read_one
 from evofx.data.reading import Origin, Reading
 from evofx.data.spec import When
-from evofx.data.tables.containers import open_bytes
-from evofx.data.tables.extraction import read_table
-from evofx.data.tables.sheets import read_one
 from evofx.errors import InputError
 from evofx.files import replacing
 

@@ -13,7 +13,7 @@ import pandas as pd
 import pytest
 
 from evofx.data import load, read_columns
-from evofx.data.tables import containers, delimited, limits
+from evofx.data.reader import delimited, formats, limits
 from evofx.errors import InputError
 
 CSV = b"date,close\n2020-01-13,1.125\n2020-01-14,1.25\n"
@@ -153,7 +153,7 @@ def test_unusable_objects(source, message):
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress, lambda data: zipped(prices=data)], ids=["plain", "gzip", "zip"])
 def test_size_limit_holds_after_unpacking(file, monkeypatch, pack):
-    monkeypatch.setattr(containers, "_UNMEASURED_BYTES", 10)
+    monkeypatch.setattr(formats, "_UNMEASURED_BYTES", 10)
     assert_is_the_series(load(file(pack(CSV))))
     monkeypatch.setattr(limits, "MAX_BYTES", 1000)
     with pytest.raises(InputError, match=r"larger( once unpacked)? than the limit"):

@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 
 from evofx.arrays import Flags, Integers
+from evofx.data.reader.headers import role_of, roles_within
 from evofx.data.reading import Origin
-from evofx.data.tables.words import role_of, roles_within
 
 SAMPLE_ROWS = 1000
 SPACES = ("  ", " ")
@@ -43,7 +43,8 @@ class Column:
 
     @cached_property
     def hints(self) -> set[str]:
-        return {self.role or "", *(role for title in self.titles for role in roles_within(title))} - {""}
+        roles = {self.role or "", *(role for title in self.titles for role in roles_within(title))} - {""}
+        return roles | {"aside"} if "volume" in roles else roles
 
     @property
     def title(self) -> str:
@@ -55,7 +56,7 @@ class Column:
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class RawTable:
     """`short` flags the rows of a text file that have fewer cells than most."""
 
     origin: Origin

@@ -4,28 +4,37 @@ import re
 from bisect import bisect
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pandas as pd
 
 from evofx.arrays import Floats, Integers
 from evofx.data.ordering import in_zone
-from evofx.data.reading import Reading
+from evofx.data.reader.bars import find_side, is_metatrader, read_bar
+from evofx.data.reader.headers import fold, role_of, zone_named
+from evofx.data.reader.irregular_rows import short_rows, undated_rows
+from evofx.data.reader.numbers import holds_numbers, matching, parse_numbers
+from evofx.data.reader.price_columns import (
+    BarColumns,
+    counts_rows,
+    find_bar,
+    is_bookkeeping,
+    leading_values,
+    price_columns,
+)
+from evofx.data.reader.selection import refuse_mixed_series, select
+from evofx.data.reader.table import Column, RawTable, is_text
+from evofx.data.reader.time_columns import Timeline, find_timeline, is_secondary
+from evofx.data.reading import Bar, Reading
 from evofx.data.spec import When
 from evofx.data.steps import instants
-from evofx.data.tables.numbers import holds_numbers, matching, parse_numbers
-from evofx.data.tables.prices import Bar, counts_rows, find_bar, is_bookkeeping, leading_values, price_columns
-from evofx.data.tables.selection import refuse_mixed_series, select
-from evofx.data.tables.strays import short_rows, undated_rows
-from evofx.data.tables.table import Column, Table, is_text
-from evofx.data.tables.time_columns import Timeline, find_timeline, is_secondary
-from evofx.data.tables.words import fold, role_of
 from evofx.errors import InputError
 
 _SIDES = {"bid", "ask", "mid", "price"}
 
 
-def read_table(table: Table, stem: str | None, name: str | None, when: When) -> Reading:
+def read_table(table: RawTable, stem: str | None, name: str | None, when: When) -> Reading:
     timeline = find_timeline(table, when.order)
     others = [column for column in table.columns if column not in timeline.used + timeline.spare]
     columns, picked = select(table, others, timeline.times, name)
@@ -47,15 +56,18 @@ def read_table(table: Table, stem: str | None, name: str | None, when: When) -> 
         notes.append(f"the price is the midpoint of {chosen[0]} and {chosen[1]}; #NAME picks one side")
     if bar and chosen == [bar.close] and picked.all():
         notes += _close_is_open(table, bar)
+    rest = read_bar(chosen, numbers, bar, cache(lambda column: _side_values(table, column, rows, when.mark)))
     for units in (column for column in numbers if column.role == "units" and column not in chosen):
         sizes = _values(table, units, rows, when.mark, [])
         if len(set(sizes)) > 1 and set(sizes) <= {10.0**power for power in range(7)} and _steadier(values, sizes):
-            values = values / sizes
+            values, rest = values / sizes, Bar()
             notes.append(f"the number of units quoted in {units} changes, so each price is divided by it")
     for spare in timeline.spare:
         if "date" in spare.hints and re.search("releas|publi|vintage|announc", fold(spare.title)):
             notes.append(f"it is dated by {timeline.used[0]}, and {spare} is not used")
-    hints = chosen[0].hints
+    hints, zone = chosen[0].hints, zone_named(" ".join(title for c in timeline.used for title in c.titles))
+    if is_metatrader(numbers) and holds_numbers(timeline.used[0]):
+        times = times.tz_localize(None)  # its seconds since 1970 are counted on the server's clock
     return Reading(
         name=_display_name(stem, name, chosen[0].title) if stem else name or chosen[0].title or "series",
         times=times,
@@ -67,11 +79,14 @@ def read_table(table: Table, stem: str | None, name: str | None, when: When) -> 
         bars=bar is not None or all(any(part in c.hints for c in numbers) for part in ("high", "low")),
         opening=chosen[0].role == "open" or (bar is not None and chosen == [bar.open]) or {"open"} == hints - _SIDES,
         stamp="close" if re.search(r"\b(clos|end)", fold(timeline.used[0].title)) else None,
+        zone=zone if times.tz is None else None,
+        side=find_side(chosen, numbers, stem or ""),
+        bar=rest,
         notes=tuple(dict.fromkeys(notes)),
     )
 
 
-def read_all(table: Table, when: When) -> pd.DataFrame:
+def read_all(table: RawTable, when: When) -> pd.DataFrame:
     """Every numeric column by its header, indexed by the column headed `origin`, or else `time`.
 
     If there are both, `time` is a column too. Cells written as percentages become fractions.
@@ -111,7 +126,7 @@ def read_all(table: Table, when: When) -> pd.DataFrame:
     return frame.sort_index()
 
 
-def _own_block(table: Table, timeline: Timeline, numbers: list[Column], price: Column) -> list[Column] | None:
+def _own_block(table: RawTable, timeline: Timeline, numbers: list[Column], price: Column) -> list[Column] | None:
     """Where series stand side by side, each after its own dates, the columns of this one.
 
     Their dates have the same header, or each series has as many columns as the others.
@@ -125,7 +140,7 @@ def _own_block(table: Table, timeline: Timeline, numbers: list[Column], price: C
 
     dates = [timeline.used[0], *(c for c in timeline.spare if c.role in (None, "date", "time") and not is_secondary(c))]
     starts = block_starts(dates)
-    blocks = [bisect(starts, c.number) for c in numbers if c is price or c.role not in ("aside", "units")]
+    blocks = [bisect(starts, c.number) for c in numbers if c is price or c.role not in ("aside", "volume", "units")]
     sizes = np.bincount(blocks, minlength=len(starts) + 1)
     if len(set(sizes[1:])) > 1:
         starts = block_starts([column for column in dates if header(column) == header(dates[0])])
@@ -141,7 +156,7 @@ def _steadier(values: Floats, sizes: Floats) -> bool:
     return bool(each < whole)
 
 
-def _values(table: Table, column: Column, rows: Integers, mark: str | None, notes: list[str]) -> Floats:
+def _values(table: RawTable, column: Column, rows: Integers, mark: str | None, notes: list[str]) -> Floats:
     cells = column.take(rows)
     numbers = parse_numbers(cells, table, mark, lambda row: table.origin.at(table.rows[rows[row]]))
     if numbers.unreadable.any():
@@ -154,7 +169,15 @@ def _values(table: Table, column: Column, rows: Integers, mark: str | None, note
     return numbers.values
 
 
-def _close_is_open(table: Table, bar: Bar) -> Iterator[str]:
+def _side_values(table: RawTable, column: Column, rows: Integers, mark: str | None) -> Floats:
+    """NaN for whatever cannot be read: a fault beside the prices is no reason to refuse them."""
+    try:
+        return parse_numbers(column.take(rows), table, mark, str).values
+    except InputError:
+        return np.full(len(rows), np.nan)
+
+
+def _close_is_open(table: RawTable, bar: BarColumns) -> Iterator[str]:
     first, high, low, last = (leading_values(table, column) for column in (bar.open, bar.high, bar.low, bar.close))
     moved = high > low
     if moved.sum() >= 10 and np.mean(np.abs(last - first)[moved] < 0.1 * (high - low)[moved]) > 0.8:

@@ -6,21 +6,21 @@ from dataclasses import dataclass
 import numpy as np
 
 from evofx.arrays import Floats
-from evofx.data.tables.numbers import numeric, parse_numbers
-from evofx.data.tables.table import Column, Table
-from evofx.data.tables.words import fold, names_pair
+from evofx.data.reader.headers import fold, names_pair
+from evofx.data.reader.numbers import numeric, parse_numbers
+from evofx.data.reader.table import Column, RawTable
 from evofx.errors import InputError
 
 
 @dataclass(frozen=True)
-class Bar:
+class BarColumns:
     open: Column
     high: Column
     low: Column
     close: Column
 
 
-def find_bar(table: Table, columns: list[Column], newest_first: bool) -> Bar | None:
+def find_bar(table: RawTable, columns: list[Column], newest_first: bool) -> BarColumns | None:
     """Open, high, low and close: by their headers, or failing that by how their numbers behave."""
     named = [[c for c in columns if part in c.hints] for part in ("open", "high", "low", "close")]
     named[3] = (
@@ -30,15 +30,15 @@ def find_bar(table: Table, columns: list[Column], newest_first: bool) -> Bar | N
         or [c for c in columns if c.role == "price" or re.fullmatch(r"adj\w* ?close", fold(c.title))]
     )
     if all(len(found) == 1 for found in named):
-        return Bar(*(found[0] for found in named))
-    if any(column.role == "close" for column in columns):
+        return BarColumns(*(found[0] for found in named))
+    if len(named[0]) > 1 or any(column.role == "close" for column in columns):
         return None
     fours = (columns[first : first + 4] for first in range(min(3, len(columns) - 3)))
     bars = [bar for four in fours if (bar := _behaves_like_bar(table, four, newest_first))]
     return bars[0] if bars else None
 
 
-def price_columns(table: Table, columns: list[Column], bar: Bar | None) -> list[Column]:
+def price_columns(table: RawTable, columns: list[Column], bar: BarColumns | None) -> list[Column]:
     """The price's column, or a bid and an ask whose midpoint is the price. Anything less clear is refused."""
     if bar and bar.close in columns:
         return [bar.close]
@@ -76,7 +76,7 @@ def listed(names: list[str]) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
-def leading_values(table: Table, column: Column) -> Floats:
+def leading_values(table: RawTable, column: Column) -> Floats:
     """The first rows' numbers, roughly: enough to tell what a column is, with nothing refused."""
     cells = column.take(np.arange(min(column.size, 500)))
     try:
@@ -85,17 +85,17 @@ def leading_values(table: Table, column: Column) -> Floats:
         return parse_numbers(cells, table, "decimal-point", str).values
 
 
-def counts_rows(table: Table, column: Column, steps: tuple[int, ...] = (1, -1)) -> bool:
+def counts_rows(table: RawTable, column: Column, steps: tuple[int, ...] = (1, -1)) -> bool:
     """Whether it holds whole numbers that always move by one of these steps."""
     values = leading_values(table, column)
     values = values[~np.isnan(values)]
     return len(values) > 2 and not (values % 1).any() and any((np.diff(values) == step).all() for step in steps)
 
 
-def is_bookkeeping(table: Table, column: Column) -> bool:
+def is_bookkeeping(table: RawTable, column: Column) -> bool:
     """Volumes, changes, codes, row numbers, and whole numbers that never change."""
     if column.role is not None:
-        return column.role in ("aside", "units", "key")
+        return column.role in ("aside", "volume", "units", "key")
     values = leading_values(table, column)
     if "aside" in column.hints and (values < 0).any():
         return True
@@ -109,13 +109,13 @@ def is_bookkeeping(table: Table, column: Column) -> bool:
     return "volume" in column.title.lower() or counts_rows(table, column, steps)
 
 
-def _behaves_like_quote(table: Table, two: list[Column]) -> bool:
+def _behaves_like_quote(table: RawTable, two: list[Column]) -> bool:
     """A bid and its ask: the second is always a hair above the first."""
     bids, asks = (leading_values(table, column) for column in two)
     return len(bids) >= 10 and bool(np.mean((asks > bids) & (asks < 1.005 * bids)) > 0.95)
 
 
-def _behaves_like_bar(table: Table, four: list[Column], newest_first: bool) -> Bar | None:
+def _behaves_like_bar(table: RawTable, four: list[Column], newest_first: bool) -> BarColumns | None:
     """One column tops the others, one is below them, and of the other two, one starts where the other last ended."""
     values = np.column_stack([leading_values(table, column) for column in four])
     values = values[~np.isnan(values).any(axis=1)][:: -1 if newest_first else 1]
@@ -135,5 +135,9 @@ def _behaves_like_bar(table: Table, four: list[Column], newest_first: bool) -> B
         return None
     usual_order = (high, low) == (1, 2)
     if backward < 0.7 * forward:
-        return Bar(four[second], four[high], four[low], four[first])
-    return Bar(four[first], four[high], four[low], four[second]) if usual_order or forward < 0.7 * backward else None
+        return BarColumns(four[second], four[high], four[low], four[first])
+    return (
+        BarColumns(four[first], four[high], four[low], four[second])
+        if usual_order or forward < 0.7 * backward
+        else None
+    )

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from evofx.arrays import Flags, Floats, Integers
-from evofx.data.tables.numbers import holds_numbers
-from evofx.data.tables.prices import listed
-from evofx.data.tables.table import SAMPLE_ROWS, Column, Table, as_text, distinct, is_text
-from evofx.data.tables.words import bare, fold
+from evofx.data.reader.headers import bare, fold
+from evofx.data.reader.numbers import holds_numbers
+from evofx.data.reader.price_columns import listed
+from evofx.data.reader.table import SAMPLE_ROWS, Column, RawTable, as_text, distinct, is_text
 from evofx.errors import InputError
 
 # From the strictest match to the loosest, each on (name, text).
@@ -23,7 +23,7 @@ _MATCHES: tuple[Callable[[str, str], bool], ...] = (
 
 
 def select(
-    table: Table, columns: list[Column], times: pd.DatetimeIndex, name: str | None
+    table: RawTable, columns: list[Column], times: pd.DatetimeIndex, name: str | None
 ) -> tuple[list[Column], Flags]:
     """The numeric columns and the rows that `name` leaves. A comma list narrows in turn, as in `USD,High`."""
     numeric = [column for column in columns if holds_numbers(column)]
@@ -48,7 +48,9 @@ def select(
     )
 
 
-def refuse_mixed_series(table: Table, columns: list[Column], rows: Integers, values: Floats, name: str | None) -> None:
+def refuse_mixed_series(
+    table: RawTable, columns: list[Column], rows: Integers, values: Floats, name: str | None
+) -> None:
     """Ticks of several series never share a stamp, but the price leaps whenever the column that names them changes."""
     priced = np.flatnonzero(values > 0)[:SAMPLE_ROWS]
     logs = np.log(values[priced])
@@ -61,7 +63,7 @@ def refuse_mixed_series(table: Table, columns: list[Column], rows: Integers, val
             raise _stacked(table, key, rows, name)
 
 
-def _stacked(table: Table, key: Column, rows: Integers, name: str | None) -> InputError:
+def _stacked(table: RawTable, key: Column, rows: Integers, name: str | None) -> InputError:
     names = [" ".join(text.split()) for text in as_text(key.take(rows)).unique().to_pylist() if text]
     return InputError(
         f"{table.origin.title} stacks {len(names)} series, told apart by {key}: {listed(names)}. "
@@ -108,7 +110,7 @@ def _stacking_key(keys: list[Column], times: pd.DatetimeIndex, rows: Flags) -> C
     return min(found)[-1] if found else None
 
 
-def _not_found(table: Table, name: str, numeric: list[Column], keys: list[Column]) -> str:
+def _not_found(table: RawTable, name: str, numeric: list[Column], keys: list[Column]) -> str:
     message = f"{table.origin.title} has no series {name!r}. Its columns of numbers are "
     message += listed([str(column).removeprefix("column ") for column in numeric]) or "none"
     for key in [key for key in keys if key.role == "key"][:1]:

@@ -8,8 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from evofx.arrays import Flags, Floats
+from evofx.data.reader.table import Column, RawTable, distinct, is_text
 from evofx.data.spec import MARKS
-from evofx.data.tables.table import Column, Table, distinct, is_text
 from evofx.errors import InputError
 
 _PLAIN = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
@@ -66,10 +66,12 @@ def holds_numbers(column: Column) -> bool:
     return bool(count and (not is_text(column.sample) or count >= matching(column.sample, r"\d").sum() / 2))
 
 
-def parse_numbers(cells: pa.Array, table: Table, told: str | None, place: Callable[[int], str]) -> Numbers:
+def parse_numbers(cells: pa.Array, table: RawTable, told: str | None, place: Callable[[int], str]) -> Numbers:
     """`told` is a key of MARKS if the user gave one; `place` names a row."""
     if not is_text(cells):
         return Numbers(floats(cells), np.zeros(len(cells), dtype=bool))
+    if told != "decimal-comma" and (plain := _plain_numbers(cells)) is not None:
+        return Numbers(plain, np.zeros(len(cells), dtype=bool))
     texts, which = distinct(cells)
     cleaned = texts if matching(texts, _PLAIN).all() else _cleaned(texts)
     fits = {mark: matching(cleaned, _spelling(mark)) for mark in MARKS}
@@ -80,8 +82,8 @@ def parse_numbers(cells: pa.Array, table: Table, told: str | None, place: Callab
         mark, note = _settle(cleaned, doubtful, table, place(int(np.argmax(which == first))))
     mark = mark or "decimal-point"
     decimal, thousands = MARKS[mark]
-    plain = pc.replace_substring(pc.replace_substring(cleaned, thousands, ""), decimal, ".")
-    values = floats(pc.if_else(fits[mark], plain, None))
+    respelled = pc.replace_substring(pc.replace_substring(cleaned, thousands, ""), decimal, ".")
+    values = floats(pc.if_else(fits[mark], respelled, None))
     # One 1,123 among many 1.1234 is a slip of the hand, not a thousand.
     grouped = matching(cleaned, rf"^[^{decimal}]*[{thousands}][^{decimal}]*$") & fits[mark]
     if grouped.any() and (others := fits[mark] & ~grouped).any():
@@ -91,6 +93,18 @@ def parse_numbers(cells: pa.Array, table: Table, told: str | None, place: Callab
     rest, repeats = cleaned.filter(unreadable), np.bincount(which, minlength=len(texts))[unreadable]
     unreadable[unreadable] = ~(matching(rest, _MISSING) | (~matching(rest, r"(?i)\d|inf") & (repeats >= 3)))
     return Numbers(values[which], unreadable[which], note)
+
+
+def _plain_numbers(cells: pa.Array) -> Floats | None:
+    """The quick way, if every cell is plainly written or empty, and one shows that a point marks no thousands."""
+    if not matching(cells[:: max(1, len(cells) // 50)], r"^-?(\d*\.(\d\d?|\d{4,})|0\.\d+)$").any():
+        return None
+    try:
+        empty = pc.equal(cells, "")
+        values = floats((pc.if_else(empty, None, cells) if empty.true_count else cells).cast(pa.float64()))
+    except pa.ArrowInvalid:
+        return None
+    return None if np.isinf(values).any() else values
 
 
 def _cleaned(cells: pa.Array) -> pa.Array:
@@ -111,7 +125,7 @@ def _better(fits: dict[str, Flags]) -> str | None:
     return None if point == comma else "decimal-point" if point > comma else "decimal-comma"
 
 
-def _settle(cells: pa.Array, doubtful: Flags, table: Table, place: str) -> tuple[str, str | None]:
+def _settle(cells: pa.Array, doubtful: Flags, table: RawTable, place: str) -> tuple[str, str | None]:
     """For a column in which every mark has three digits after it, as in 1.234."""
     example = cells[int(doubtful.argmax())].as_py()
     as_decimal, as_thousands = MARKS if "." in example else reversed(MARKS)

@@ -2,7 +2,11 @@
 
 import re
 import unicodedata
+from contextlib import suppress
 from functools import lru_cache
+
+from evofx.data.spec import parse_when
+from evofx.errors import InputError
 
 # Whole headers, separated by commas. A header that is not here is simply a name.
 _HEADERS = {
@@ -35,14 +39,14 @@ _HEADERS = {
     "units": "nominal,unit,units,quantity,amount,množství,номинал,единиц,кількість одиниць",
     "key": "symbol,sym,ticker,pair,currency pair,currency,ccy,currency code,instrument,series,series id,"
     "währung,devise,moneda,валюта",
-    "aside": "volume,vol,tickvol,tick volume,real volume,volumen,wolumen,umsatz,объём,成交量,出来高,spread,openint,"
-    "open interest,change,chg,pct change,var,variation,изм,return,returns,dividends,stock splits,capital gains,"
-    "id,no,nr,row,per,code,decimals,unit mult,multiplier,scalar id,weekday,jul day,size,"
+    "volume": "volume,vol,tickvol,tick volume,real volume,volumen,wolumen,umsatz,объём,成交量,出来高",
+    "aside": "spread,openint,open interest,change,chg,pct change,var,variation,изм,return,returns,dividends,"
+    "stock splits,capital gains,id,no,nr,row,per,code,decimals,unit mult,multiplier,scalar id,weekday,jul day,size,"
     "veränderung,variación,variação,rendite",
 }
 _SUMMARIES = "average avg mean total subtotal sum mittelwert durchschnitt summe moyenne promedio media среднее итого"
 _MAJORS = "usd|eur|gbp|jpy|chf"
-_BAR_PARTS = ("open", "high", "low", "close")
+BAR_PARTS = ("open", "high", "low", "close")
 _NOT_THE_CLOSE = {"adj", "adjusted", "prev", "previous", "change", "updated", "time", "date"}
 
 
@@ -74,10 +78,24 @@ def names_pair(header: str) -> bool:
     return bool(re.fullmatch(rf"({_MAJORS}) ?[a-z]{{3}}|[a-z]{{3}} ?({_MAJORS})", fold(header)))
 
 
+def words(header: str) -> list[str]:
+    return fold(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header)).split()
+
+
 def roles_within(header: str) -> set[str]:
     """The meanings of its single words, such as bid and close in `BidClose`."""
-    words = fold(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header)).split()
-    roles = {_ROLES[word] for word in words if word in _ROLES and len(word) > 2}
+    found = words(header)
+    roles = {_ROLES[word] for word in found if word in _ROLES and len(word) > 2}
     # An initial, as in `bid_c`, is only a hint: C alone may well be a name.
-    roles.update(part for part in _BAR_PARTS if words[-1:] == [part[0]])
-    return roles.difference(_BAR_PARTS) if _NOT_THE_CLOSE.intersection(words) else roles
+    roles.update(part for part in BAR_PARTS if found[-1:] == [part[0]])
+    return roles.difference(BAR_PARTS) if _NOT_THE_CLOSE.intersection(found) else roles
+
+
+def zone_named(header: str) -> str | None:
+    """The zone in a header such as `Gmt time`. EST, CET and the like are used both with and without summer time."""
+    found = re.findall(r"(?i)(?<![a-z])((?:utc|gmt)(?: ?[+-] ?[\d:]+)?|[a-z]+/[a-z_]+)(?![a-z])", header)
+    for text in found:
+        with suppress(InputError):
+            zone = parse_when(text.replace(" ", "")).zone
+            return "UTC" if zone == "GMT" else zone
+    return None

@@ -12,11 +12,11 @@ import pyarrow.compute as pc
 from charset_normalizer import from_bytes
 
 from evofx.arrays import Integers
+from evofx.data.reader.grid import ROWS, Grid
+from evofx.data.reader.layout import find_body
+from evofx.data.reader.limits import require_rows
+from evofx.data.reader.table import SAMPLE_ROWS, SPACES
 from evofx.data.reading import Origin
-from evofx.data.tables.grid import ROWS, Grid
-from evofx.data.tables.layout import find_body
-from evofx.data.tables.limits import require_rows
-from evofx.data.tables.table import SAMPLE_ROWS, SPACES
 from evofx.errors import InputError
 
 _SIGNS = ("\t", ";", "|", ",")

@@ -5,16 +5,16 @@ from collections.abc import Iterator
 import numpy as np
 
 from evofx.arrays import Flags, Integers
+from evofx.data.reader.date_text import days_named, meanings
+from evofx.data.reader.headers import names_summary, role_of
+from evofx.data.reader.numbers import matching, numeric
+from evofx.data.reader.table import Column, RawTable, as_text
+from evofx.data.reader.time_columns import Timeline
 from evofx.data.reading import counted
-from evofx.data.tables.date_text import days_named, meanings
-from evofx.data.tables.numbers import matching, numeric
-from evofx.data.tables.table import Column, Table, as_text
-from evofx.data.tables.time_columns import Timeline
-from evofx.data.tables.words import names_summary, role_of
 from evofx.errors import InputError
 
 
-def undated_rows(table: Table, timeline: Timeline, column: Column, picked: Flags) -> list[str]:
+def undated_rows(table: RawTable, timeline: Timeline, column: Column, picked: Flags) -> list[str]:
     """Blank rows, remarks, repeated headers, totals and footers are no data. Any other value needs a readable date."""
     undated = np.asarray(timeline.times.isna())
     rows = np.flatnonzero(undated & picked)
@@ -38,7 +38,7 @@ def undated_rows(table: Table, timeline: Timeline, column: Column, picked: Flags
     return [f"skipped {counted(has_number.sum(), 'row')} with a total or an undated number, from {first} on"]
 
 
-def short_rows(table: Table, rows: Integers) -> Iterator[str]:
+def short_rows(table: RawTable, rows: Integers) -> Iterator[str]:
     short = table.rows[rows[table.short[rows]]] if table.short is not None else rows[:0]
     if len(short) and table.spaced:
         raise InputError(

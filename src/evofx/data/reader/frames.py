@@ -9,14 +9,14 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from evofx.data.reader.grid import Grid
+from evofx.data.reader.limits import require_bytes, require_rows
+from evofx.data.reader.table import Column, RawTable
 from evofx.data.reading import Origin
-from evofx.data.tables.grid import Grid
-from evofx.data.tables.limits import require_bytes, require_rows
-from evofx.data.tables.table import Column, Table
 from evofx.errors import InputError
 
 
-def frame_table(frame: pd.DataFrame, origin: Origin) -> Table:
+def frame_table(frame: pd.DataFrame, origin: Origin) -> RawTable:
     """The index counts as the first column or columns, unless it only numbers the rows."""
     if frame.empty:
         raise InputError(f"{origin.title} is empty. It needs dates and prices.")
@@ -26,10 +26,10 @@ def frame_table(frame: pd.DataFrame, origin: Origin) -> Table:
     levels = [] if numbering else [index.get_level_values(n) for n in range(index.nlevels)]
     named = [(level.name, pd.Series(level)) for level in levels] + list(frame.items())
     columns = [_column(number, header, cells) for number, (header, cells) in enumerate(named, 1)]
-    return Table(origin, np.arange(1, len(frame) + 1), columns)
+    return RawTable(origin, np.arange(1, len(frame) + 1), columns)
 
 
-def parquet_table(data: bytes, origin: Origin) -> Table:
+def parquet_table(data: bytes, origin: Origin) -> RawTable:
     from pyarrow.parquet import ParquetFile
 
     file = ParquetFile(pa.BufferReader(data))

@@ -11,17 +11,17 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO
 
+from evofx.data.reader import limits
+from evofx.data.reader.delimited import decode, split_text
+from evofx.data.reader.frames import parquet_table, sheet_grids
+from evofx.data.reader.grid import Grid
+from evofx.data.reader.layout import find_table
+from evofx.data.reader.table import RawTable
 from evofx.data.reading import Origin
-from evofx.data.tables import limits
-from evofx.data.tables.delimited import decode, split_text
-from evofx.data.tables.frames import parquet_table, sheet_grids
-from evofx.data.tables.grid import Grid
-from evofx.data.tables.layout import find_table
-from evofx.data.tables.table import Table
 from evofx.errors import InputError
 
 # A workbook's sheets and an archive's files, by name. Each is parsed only when called.
-Sheets = dict[str, Callable[[], Table]]
+Sheets = dict[str, Callable[[], RawTable]]
 _STREAMS: dict[bytes, Callable[[IO[bytes]], io.BufferedIOBase]] = {
     b"\x1f\x8b": lambda stream: gzip.GzipFile(fileobj=stream),
     b"BZh": bz2.BZ2File,
@@ -65,7 +65,7 @@ def open_bytes(data: bytes, origin: Origin, depth: int = 0) -> Sheets:
 
 
 def _open_workbook(data: bytes, origin: Origin) -> Sheets:
-    def table(grid: Grid) -> Table:
+    def table(grid: Grid) -> RawTable:
         if len(grid.rows) and grid.widths.max() == 1:
             # A text file was opened with the wrong separator, so each of its lines is one cell.
             return find_table(split_text("\n".join(grid.rows.flatten().to_pylist()), grid.origin))
@@ -81,7 +81,7 @@ def _open_zip(data: bytes, origin: Origin, depth: int) -> Sheets:
     if any(name.startswith("xl/") or name == "content.xml" for name in names):
         return _open_workbook(data, origin)
 
-    def table(name: str) -> Table:
+    def table(name: str) -> RawTable:
         inner = Origin(f"{origin.title}, {name}")
         with _damage_reported(inner):
             sheets = open_bytes(archive.read(name), inner, depth + 1)

@@ -4,17 +4,17 @@ from collections.abc import Callable
 from pathlib import PurePosixPath
 from typing import TypeVar
 
-from evofx.data.tables.containers import Sheets
-from evofx.data.tables.prices import listed
-from evofx.data.tables.table import Table
-from evofx.data.tables.words import bare
+from evofx.data.reader.formats import Sheets
+from evofx.data.reader.headers import bare
+from evofx.data.reader.price_columns import listed
+from evofx.data.reader.table import RawTable
 from evofx.errors import InputError
 
 Result = TypeVar("Result")
 _COVER_SHEET_ROWS = 10
 
 
-def read_one(sheets: Sheets, title: str, name: str | None, read: Callable[[Table, str | None], Result]) -> Result:
+def read_one(sheets: Sheets, title: str, name: str | None, read: Callable[[RawTable, str | None], Result]) -> Result:
     """`read` the only table that holds the series. NAME may start with a sheet's own name, as in `Daily,USD`."""
     if name and len(sheets) > 1 and (named := _named(sheets, name, lambda wanted, sheet: wanted == sheet)):
         return read(sheets[named[0]](), named[1])

@@ -8,20 +8,20 @@ from itertools import zip_longest
 import numpy as np
 import pyarrow as pa
 
-from evofx.data.tables.date_text import month_named
-from evofx.data.tables.grid import ROWS, Grid
-from evofx.data.tables.limits import require_rows
-from evofx.data.tables.numbers import matching, numeric
-from evofx.data.tables.stamps import stamp_form
-from evofx.data.tables.table import SAMPLE_ROWS, SPACES, Column, Table
-from evofx.data.tables.words import role_of
+from evofx.data.reader.date_text import month_named
+from evofx.data.reader.grid import ROWS, Grid
+from evofx.data.reader.headers import role_of
+from evofx.data.reader.limits import require_rows
+from evofx.data.reader.numbers import matching, numeric
+from evofx.data.reader.table import SAMPLE_ROWS, SPACES, Column, RawTable
+from evofx.data.reader.timestamps import stamp_form
 from evofx.errors import InputError
 
 Rows = list[list[str]]
 _FIRST_ROWS = 60
 
 
-def find_table(grid: Grid) -> Table:
+def find_table(grid: Grid) -> RawTable:
     require_rows(grid.origin, len(grid.rows), int(grid.widths.max(initial=0)))
     head = grid.head(SAMPLE_ROWS)
     if len(head) == len(grid.rows) and _runs_across(head):
@@ -61,7 +61,7 @@ def find_table(grid: Grid) -> Table:
         return Column(index + 1, tuple(titles), tuple(labels), size, lambda rows: grid.cells(index, rows + start))
 
     columns = [column(index) for index in range(width)]
-    return Table(grid.origin, grid.lines[start:], columns, grid.separator, grid.widths[start:] < usual)
+    return RawTable(grid.origin, grid.lines[start:], columns, grid.separator, grid.widths[start:] < usual)
 
 
 def find_body(rows: Rows) -> tuple[int, int] | None:

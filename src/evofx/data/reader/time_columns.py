@@ -9,12 +9,12 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from evofx.data.reader.date_text import month_named
+from evofx.data.reader.headers import fold
+from evofx.data.reader.numbers import floats, matching
+from evofx.data.reader.table import Column, RawTable, as_text
+from evofx.data.reader.timestamps import parse_stamps, stamp_form
 from evofx.data.steps import all_midnight
-from evofx.data.tables.date_text import month_named
-from evofx.data.tables.numbers import floats, matching
-from evofx.data.tables.stamps import parse_stamps, stamp_form
-from evofx.data.tables.table import Column, Table, as_text
-from evofx.data.tables.words import fold
 from evofx.errors import InputError
 
 _TIME_ROLES = {"date", "time", "year", "month", "quarter", "week", "day"}
@@ -35,7 +35,7 @@ class Timeline:
     spare: list[Column]
 
 
-def find_timeline(table: Table, order: str | None, chosen: Column | None = None) -> Timeline:
+def find_timeline(table: RawTable, order: str | None, chosen: Column | None = None) -> Timeline:
     forms = {column: form for column in table.columns if (form := _form(column, column is chosen))}
     parts = {column.role: column for column in reversed(table.columns)}
     written = [column for column, form in forms.items() if form == "text"]
@@ -75,7 +75,7 @@ def _main_column(dated: list[Column]) -> Column | None:
 
 
 def _date_parts(
-    table: Table, main: Column | None, forms: dict[Column, str], parts: dict[str | None, Column]
+    table: RawTable, main: Column | None, forms: dict[Column, str], parts: dict[str | None, Column]
 ) -> list[Column]:
     """The year's column and those that go with it, unless one column holds whole dates."""
     of_years = main is not None and forms[main] == "digits" and not matching(as_text(main.sample), r"\d{5}").any()
@@ -134,7 +134,9 @@ def _joined_parts(columns: list[Column]) -> pa.Array:
     return pc.if_else(pc.equal(rest[-1], ""), rest[-1], _join("-", year, *rest))
 
 
-def _clock(table: Table, used: list[Column], parts: dict[str | None, Column]) -> tuple[list[Column], pa.Array] | None:
+def _clock(
+    table: RawTable, used: list[Column], parts: dict[str | None, Column]
+) -> tuple[list[Column], pa.Array] | None:
     """The time of day, where it has columns of its own."""
     for column in table.columns:
         sample = as_text(column.sample)

@@ -11,11 +11,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from evofx.arrays import Floats, Integers
+from evofx.data.reader.date_text import NO_DATE, days_named, meanings
+from evofx.data.reader.numbers import floats, matching
+from evofx.data.reader.table import as_text, distinct
 from evofx.data.spec import ORDERS
 from evofx.data.steps import Stamps, reversals, wall_clock
-from evofx.data.tables.date_text import NO_DATE, days_named, meanings
-from evofx.data.tables.numbers import floats, matching
-from evofx.data.tables.table import as_text, distinct
 from evofx.errors import InputError
 
 Place = Callable[[int], str]

@@ -5,8 +5,8 @@ from datetime import date
 from functools import lru_cache
 from unicodedata import category
 
+from evofx.data.reader.headers import fold
 from evofx.data.spec import ORDERS
-from evofx.data.tables.words import fold
 
 Meanings = tuple[date | None, ...]
 NO_DATE: Meanings = (None,) * len(ORDERS)
