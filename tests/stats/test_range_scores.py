@@ -26,7 +26,7 @@ def test_christoffersen_is_the_g_test_of_successive_misses():
 
 @pytest.mark.parametrize("horizon", [1, 21])
 def test_right_ranges_are_seldom_rejected_and_narrow_ones_mostly(horizon):
-    walks = np.random.default_rng(1).standard_normal((300, 3000)).cumsum(axis=1)
+    walks = np.random.default_rng(1).standard_normal((1000, 3000)).cumsum(axis=1)
     outcomes = (walks[:, horizon:] - walks[:, :-horizon]) / math.sqrt(horizon)
     end = np.full(outcomes.shape[1], stats.norm.ppf(0.95))
     right = [score_ranges(each, -end, end, 0.9, horizon) for each in outcomes]
