@@ -10,11 +10,15 @@ if TYPE_CHECKING:
     from evofx.api.contests import judge as judge
     from evofx.api.contests import screen as screen
     from evofx.api.contests import train as train
+    from evofx.api.explaining import ExplainResult as ExplainResult
     from evofx.api.explaining import explain as explain
+    from evofx.api.forecasting import ForecastResult as ForecastResult
     from evofx.api.forecasting import forecast as forecast
     from evofx.api.options import Options as Options
     from evofx.api.results import Result as Result
+    from evofx.api.results import ScreenResult as ScreenResult
     from evofx.api.series import describe as describe
+    from evofx.api.simulating import Simulation as Simulation
     from evofx.api.simulating import simulate as simulate
     from evofx.data import load as load
     from evofx.data import update_ecb as update_ecb
@@ -29,12 +33,12 @@ if TYPE_CHECKING:
 # Each name is imported on first use, so that the command starts at once.
 _EXPORTS = {
     "api.contests": ("evaluate", "judge", "screen", "train"),
-    "api.explaining": ("explain",),
-    "api.forecasting": ("forecast",),
+    "api.explaining": ("ExplainResult", "explain"),
+    "api.forecasting": ("ForecastResult", "forecast"),
     "api.options": ("Options",),
-    "api.results": ("Result",),
+    "api.results": ("Result", "ScreenResult"),
     "api.series": ("describe",),
-    "api.simulating": ("simulate",),
+    "api.simulating": ("Simulation", "simulate"),
     "data": ("load", "update_ecb"),
     "errors": ("InputError",),
     "models": ("Fitted", "Forecaster", "History", "Window"),

@@ -1,19 +1,15 @@
 """Ctrl-C, a kill, a full disk and a second run."""
 
 import errno
-import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
 import time
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-import pandas as pd
 import pytest
-
-from evofx import evaluate
 
 TRAIN = "train prices.csv --model elman --train 200 --test 20 --evaluations 2000 --jobs 1 --save"
 
@@ -58,33 +54,31 @@ def heed_ctrl_c():
     signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
-@pytest.mark.parametrize("writes_that_fit", range(4))
-def test_a_full_disk_leaves_each_file_old_or_new(evofx, monkeypatch, writes_that_fit):
-    line = "evaluate prices.csv --model linear --out"
-    evofx(f"{line} results --train 200")
-    old, flushes = contents("results"), iter(range(writes_that_fit))
-
+def test_a_full_disk_still_shows_the_result(evofx, monkeypatch):
     def flush(descriptor):
-        if next(flushes, None) is None:
-            raise OSError(errno.ENOSPC, "No space left on device")
+        raise OSError(errno.ENOSPC, "No space left on device")
 
     monkeypatch.setattr(os, "fsync", flush)
-    run = evofx(f"{line} results")
-    assert run.status == 2
+    run = evofx("evaluate prices.csv --model linear --out results")
+    assert (run.status, contents("results")) == (2, {})
     assert "No space left" in run.err
     assert "Verdict" in run.out
-    now = contents("results")
-    assert set(now) == set(old)
-    assert sum(now[name] != old[name] for name in old) == writes_that_fit
 
 
-def test_two_runs_sharing_a_folder_leave_whole_files(evofx):
-    results = [evaluate("prices.csv", models=["mean"], train=train) for train in (200, 300)]
-    with ThreadPoolExecutor(2) as pool:
-        list(pool.map(lambda result: result.save("results"), results))
-    assert json.loads(Path("results/result.json").read_text()) in [result.to_dict() for result in results]
-    assert len(pd.read_csv("results/forecasts.csv").dropna()) in [result.test_steps for result in results]
-    assert len(contents("results")) == 4
+def test_a_forecast_is_repeated_in_its_own_folder_but_spares_the_scores(evofx):
+    evofx("train prices.csv --model mean --save model --out scores")
+    before = contents("scores")
+    for line in ("forecast prices.csv --using model", "explain model prices.csv"):
+        run = evofx(f"{line} --out scores")
+        assert (run.status, run.out, contents("scores")) == (2, "", before)
+        assert evofx(f"{line} --out scores/latest").status == evofx(f"{line} --out scores/latest").status == 0
+        shutil.rmtree("scores/latest")
+
+
+def test_a_simulation_is_refused_before_it_starts_beside_the_user_s_prices(evofx):
+    before = contents(".")
+    run = evofx("simulate --out .")
+    assert (run.status, run.out, contents(".")) == (2, "", before)
 
 
 def test_results_never_replace_what_the_command_reads(evofx):

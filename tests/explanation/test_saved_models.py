@@ -51,4 +51,4 @@ def test_the_command_prints_plain_text_or_json_and_records_how_to_repeat_it(save
     expected = evofx.explain(saved[0], prices, end="2007-06-01")
     repeated = run(*shlex.split(expected.command)[1:], "--json", "--out", tmp_path / "why")
     assert json.loads(repeated.stdout) == expected.to_dict()
-    assert {file.name for file in (tmp_path / "why").iterdir()} == {"result.json", "report.html", "contributions.csv"}
+    assert {file.name for file in tmp_path.glob("why/[!.]*")} == {"result.json", "report.html", "contributions.csv"}

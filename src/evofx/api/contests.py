@@ -18,6 +18,7 @@ from evofx.evaluation.run import run_course, set_course
 from evofx.evaluation.screening import Unreadable, screen_panels
 from evofx.files import expanded
 from evofx.models import MODELS
+from evofx.report.saved import files_of
 
 _JUDGE_OPTIONS = (
     *("rates", "name", "when", "kind", "target", "start", "end", "every"),
@@ -64,7 +65,7 @@ def train(
         run = run_course(panel, settings, course, workers, done, checkpoints.note)
         assessment = assess_run(run, lineup, workers)
     checkpoints.finish(run.tracks, assessment.verdict)
-    return Result.of(assessment, request, "evaluate", series)
+    return Result.of(assessment, request, "evaluate", series, model=save)
 
 
 def judge(
@@ -99,7 +100,7 @@ def screen(series: Iterable[SeriesLike] | pd.DataFrame | None = None, **options:
     lineup = request.lineup()
     with request.workers() as workers:
         screening = screen_panels(list(_panels(sources, request)), lineup, request.settings, workers)
-    return ScreenResult(**vars(screening))
+    return ScreenResult(**vars(screening), files_read=files_of(*sources, *request.inputs, *(request.rates or ())))
 
 
 def _panels(sources: list[SeriesLike], request: Request) -> Iterator[Panel | Unreadable]:

@@ -2,8 +2,7 @@
 
 import os
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Unpack
+from typing import Any, Unpack
 
 from rich.console import RenderableType
 
@@ -14,7 +13,6 @@ from evofx.data import SeriesLike
 from evofx.evaluation.live import staleness
 from evofx.explanation.whole import Explanation, explain_run
 from evofx.report import contest_blocks, explanation_text
-from evofx.report.exports import write_csv, write_json
 from evofx.report.page import Page, Section
 from evofx.report.reported import Reported
 
@@ -23,13 +21,13 @@ from evofx.report.reported import Reported
 class ExplainResult(Reported, Explanation):
     """What `explain` returns. `command` repeats it."""
 
+    FILES = Reported.FILES | {"contributions.csv": lambda result: result.contributions}
+    REPLACES_SCORES = False
+
     command: str = ""
 
-    def save(self, folder: str | os.PathLike[str]) -> None:
-        """Write result.json, report.html and contributions.csv."""
-        write_json(self.to_dict(), Path(folder) / "result.json")
-        self.report.save(Path(folder) / "report.html")
-        write_csv(self.contributions, Path(folder) / "contributions.csv")
+    def to_dict(self) -> dict[str, Any]:
+        return super().to_dict() | {"command": self.command}
 
     def __rich__(self) -> RenderableType:
         return explanation_text.terminal(self)
@@ -53,7 +51,7 @@ def explain(model: str | os.PathLike[str], series: SeriesLike, **options: Unpack
     It takes the options of `forecast(series, using=model)`: `inputs`, `rates`, `end` and the parts of a SERIES.
     """
     given = tidied(options)
-    run, verdict = saved_run(model, series, given)
+    run, verdict, files = saved_run(model, series, given)
     explanation = explain_run(run, run.forecast(), verdict, (*run.panel.notices, *staleness(run)))
     command = command_line("explain", model, series_word(series, given), given=given)
-    return ExplainResult(**vars(explanation), command=command)
+    return ExplainResult(**vars(explanation), command=command, files_read=files)

@@ -20,19 +20,16 @@ from evofx.evaluation.run import Run, ranked_models, run_course, set_course
 from evofx.evaluation.settings import option
 from evofx.files import expanded
 from evofx.report import contest_text
-from evofx.report.exports import write_json
-from evofx.report.terminal import Printable
+from evofx.report.saved import Saved, files_of
 
 _FREE_OPTIONS = ("inputs", "rates", "name", "when", "kind", "end", "jobs", "progress")
 
 
 @dataclass(frozen=True, repr=False)
-class ForecastResult(Printable, Outlook):
+class ForecastResult(Saved, Outlook):
     """What `forecast` returns."""
 
-    def save(self, folder: str | os.PathLike[str]) -> None:
-        """Write result.json."""
-        write_json(self.to_dict(), Path(folder) / "result.json")
+    REPLACES_SCORES = False
 
     def __rich__(self) -> RenderableType:
         return contest_text.outlook(self)
@@ -52,15 +49,22 @@ def forecast(
     """
     require_range(horizon, level)
     if using is None:
-        run, verdict, notices = _fresh_run(series, options, horizon)
+        run, verdict, notices, files = _fresh_run(series, options, horizon)
     else:
-        run, verdict = saved_run(using, series, tidied(options))
+        run, verdict, files = saved_run(using, series, tidied(options))
         notices = (*run.panel.notices, *staleness(run))
-    return ForecastResult(run.panel.name, run.settings.target, run.forecast(horizon, level), verdict, notices)
+    return ForecastResult(
+        run.panel.name, run.settings.target, run.forecast(horizon, level), verdict, notices, files_read=files
+    )
 
 
-def saved_run(model: str | os.PathLike[str], series: SeriesLike, options: Mapping[str, Any]) -> tuple[Run, Verdict]:
-    """The model's run, carried forward over the series, and its verdict. Inputs not given are read where they were."""
+def saved_run(
+    model: str | os.PathLike[str], series: SeriesLike, options: Mapping[str, Any]
+) -> tuple[Run, Verdict, frozenset[Path]]:
+    """The model's run, carried forward over the series, its verdict, and the files read.
+
+    Inputs not given are read where they were.
+    """
     record = load_record(expanded(model))
     if record.verdict is None:
         raise InputError(f"{model} is an unfinished training. Finish it with `evofx train --resume`.")
@@ -72,7 +76,7 @@ def saved_run(model: str | os.PathLike[str], series: SeriesLike, options: Mappin
     rates = _as_before(options.get("rates"), record.rates, "--rates")
     pair, settings = (rates[0], rates[1]) if rates else None, record.settings
     fresh = align(target, inputs, rates=pair, start=settings.start, end=options.get("end"), every=settings.every)
-    return carry_forward(record, fresh), record.verdict
+    return carry_forward(record, fresh), record.verdict, files_of(model, target, *inputs, *rates)
 
 
 def _as_trained(key: str, value: Any, record: Record) -> bool:
@@ -82,7 +86,9 @@ def _as_trained(key: str, value: Any, record: Record) -> bool:
     return bool(value == getattr(record.settings, key, None))
 
 
-def _fresh_run(series: SeriesLike, options: Options, horizon: int) -> tuple[Run, Verdict, tuple[str, ...]]:
+def _fresh_run(
+    series: SeriesLike, options: Options, horizon: int
+) -> tuple[Run, Verdict, tuple[str, ...], frozenset[Path]]:
     from evofx.evaluation.assessment import assess_run  # a saved model needs none of its statistics libraries
 
     request = Request.of(options)
@@ -92,7 +98,7 @@ def _fresh_run(series: SeriesLike, options: Options, horizon: int) -> tuple[Run,
     with request.workers() as workers:
         run = run_course(panel, request.settings, course, workers)
         assessment = assess_run(run, lineup, workers)
-    return run, assessment.verdict, assessment.notices
+    return run, assessment.verdict, assessment.notices, files_of(series, *request.inputs, *(request.rates or ()))
 
 
 def _as_before(given: Sequence[SeriesLike] | None, saved: tuple[Source, ...], flag: str) -> list[Series]:

@@ -1,9 +1,7 @@
 """The function that runs an artificial market."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from rich.console import RenderableType
 
@@ -11,21 +9,16 @@ from evofx.api.options import listed
 from evofx.compute.workers import Watcher, unwatched
 from evofx.market import Outcome, ScenarioLike, read_scenario, run_market
 from evofx.report import market_text
-from evofx.report.exports import write_csv, write_json
 from evofx.report.page import Page
 from evofx.report.reported import Reported
+from evofx.report.saved import files_of
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Simulation(Reported, Outcome):
     """What `simulate` returns."""
 
-    def save(self, folder: str | os.PathLike[str]) -> None:
-        """Write prices.csv, result.json and report.html."""
-        folder = Path(folder)
-        write_csv(self.prices.reset_index(), folder / "prices.csv")
-        write_json(self.to_dict(), folder / "result.json")
-        self.report.save(folder / "report.html")
+    FILES = Reported.FILES | {"prices.csv": lambda result: result.prices.reset_index()}
 
     def __rich__(self) -> RenderableType:
         return market_text.summary(self)
@@ -54,4 +47,4 @@ def simulate(
     dictionary with one of these as `model` and any other field of a [[forecasters]] table.
     """
     chosen = read_scenario("default" if scenario is None else scenario, listed(forecasters), steps=steps, seed=seed)
-    return Simulation(**vars(run_market(chosen, progress or unwatched)))
+    return Simulation(**vars(run_market(chosen, progress or unwatched)), files_read=files_of(scenario))

@@ -3,14 +3,15 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryFile
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
-from evofx.errors import InputError
 from evofx.report.terminal import paragraph
+
+if TYPE_CHECKING:
+    from evofx.report.saved import Saved
 
 errors = Console(stderr=True)
 
@@ -40,19 +41,15 @@ def working() -> Iterator[Any]:
         yield watch
 
 
-def require_writable(folder: Path | None, *used: object, options: dict[str, Any] | None = None) -> None:
-    """Fail before the work, not after it. `used` and the series among the options must not be overwritten."""
-    if folder is None:
-        return
-    from evofx.api.sparing import files_of, require_spared
+def require_writable(
+    folder: Path | None, result: "type[Saved]", *used: object, options: dict[str, Any] | None = None
+) -> None:
+    """Refuse before the work a folder in which this type of result, made from `used`, could not be saved."""
+    if folder is not None:
+        from evofx.report.saved import files_of
 
-    others = [each for key in ("inputs", "rates") for each in (options or {}).get(key) or ()]
-    require_spared(files_of(*used, *others), folder)
-    try:
-        nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
-        TemporaryFile(dir=nearest).close()
-    except OSError as error:
-        raise InputError(f"Cannot write to the folder {folder}: {error.strerror}. Choose another --out.") from error
+        others = [each for key in ("inputs", "rates") for each in (options or {}).get(key) or ()]
+        result.folder(folder, files_of(*used, *others)).require_free()
 
 
 def show(result: Any, *, as_json: bool, out: Path | None = None) -> None:

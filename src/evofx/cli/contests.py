@@ -13,7 +13,7 @@ from evofx.cli.options import SHARED, JsonFlag, OutFolder, SeriesArgument, takin
 @taking(*SHARED)
 def evaluate(series: SeriesArgument, out: OutFolder = None, as_json: JsonFlag = False, **options: Any) -> None:
     """Walk forward, compare the models, judge them and forecast."""
-    require_writable(out, series, options=options)
+    require_writable(out, evofx.Result, series, options=options)
     with working() as progress:
         result = evofx.evaluate(series, **options, progress=progress)
     show(result, as_json=as_json, out=out)
@@ -32,7 +32,7 @@ def forecast(
     **options: Any,
 ) -> None:
     """The next rate and its range, with the verdict beside it."""
-    require_writable(out, using)
+    require_writable(out, evofx.ForecastResult, series, using, options=options)
     with working() as progress:
         result = evofx.forecast(series, horizon=horizon, level=level, using=using, **options, progress=progress)
     show(result, as_json=as_json, out=out)
@@ -48,7 +48,7 @@ def train(
     **options: Any,
 ) -> None:
     """Evaluate, then save the final fit with its record."""
-    require_writable(out, series, save, options=options)
+    require_writable(out, evofx.Result, series, save, options=options)
     with working() as progress:
         result = evofx.train(series, save, resume=resume, **options, progress=progress)
     show(result, as_json=as_json, out=out)
@@ -65,7 +65,7 @@ def judge(
     **options: Any,
 ) -> None:
     """The same verdict on forecasts made elsewhere."""
-    require_writable(out, series, forecasts, options=options)
+    require_writable(out, evofx.Result, series, forecasts, options=options)
     show(evofx.judge(series, forecasts, units=units, **options), as_json=as_json, out=out)
 
 
@@ -77,7 +77,7 @@ def screen(
     **options: Any,
 ) -> None:
     """Many series, and one verdict corrected across them all."""
-    require_writable(out, *series or (), options=options)
+    require_writable(out, evofx.ScreenResult, *series or (), options=options)
     with working() as progress:
         result = evofx.screen(series or None, **options, progress=progress)
     show(result, as_json=as_json, out=out)

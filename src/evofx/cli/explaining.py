@@ -19,7 +19,7 @@ def explain(
     **options: Any,
 ) -> None:
     """Why a saved model forecasts what it does, and how far to trust it."""
-    require_writable(out, model, series, options=options)
+    require_writable(out, evofx.ExplainResult, model, series, options=options)
     with working():
         result = evofx.explain(model, series, **options)
     show(result, as_json=as_json, out=out)

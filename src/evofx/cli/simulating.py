@@ -19,7 +19,7 @@ def simulate(
     as_json: JsonFlag = False,
 ) -> None:
     """An artificial market, in which the networks trade with others."""
-    require_writable(out)
+    require_writable(out, evofx.Simulation, scenario)
     with working() as progress:
         result = evofx.simulate(scenario, steps=steps, seed=seed, progress=progress)
     show(result, as_json=as_json, out=out)

@@ -1,12 +1,9 @@
 """Fetching from data services, and where the results are kept."""
 
-import os
 import time
 from collections.abc import Iterator
-from pathlib import Path
 
 from evofx.errors import InputError
-from evofx.files import expanded
 
 ATTEMPTS = 3
 FIRST_PAUSE_SECONDS = 0.5
@@ -17,14 +14,6 @@ MAX_DOWNLOAD_BYTES = 64 * 2**20
 
 class ServiceError(InputError):
     """A service that cannot be reached or did not send data, as opposed to a request that it refused."""
-
-
-def cache_folder() -> Path:
-    if folder := os.environ.get("EVOFX_CACHE_DIR"):
-        return expanded(folder)
-    from platformdirs import user_cache_path
-
-    return user_cache_path("evofx")
 
 
 def attempts() -> Iterator[int]:

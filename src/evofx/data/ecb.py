@@ -14,10 +14,10 @@ from zipfile import ZipFile
 import numpy as np
 import pandas as pd
 
-from evofx.data.download import MAX_DOWNLOAD_BYTES, ServiceError, cache_folder, fetch
+from evofx.data.download import MAX_DOWNLOAD_BYTES, ServiceError, fetch
 from evofx.data.reading import Origin, Reading, counted
 from evofx.errors import InputError
-from evofx.files import replacing
+from evofx.files import cache_folder, replacing
 
 ECB_URL = "https://www.ecb.europa.eu/stats/eurofxref/eurofxref-hist.zip"
 _FILE = "eurofxref-hist.zip"

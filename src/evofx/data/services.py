@@ -10,14 +10,14 @@ from datetime import datetime
 from urllib.parse import quote
 
 from evofx.data import download
-from evofx.data.download import ServiceError, cache_folder, fetch
+from evofx.data.download import ServiceError, fetch
 from evofx.data.reader.extraction import read_table
 from evofx.data.reader.formats import open_bytes
 from evofx.data.reader.sheets import read_one
 from evofx.data.reading import Origin, Reading
 from evofx.data.spec import When
 from evofx.errors import InputError
-from evofx.files import replacing
+from evofx.files import cache_folder, replacing
 
 FRED_URL = "https://fred.stlouisfed.org/graph/fredgraph.csv"
 FRESH_SECONDS = 3600

@@ -95,5 +95,5 @@ class Outlook:
     notices: tuple[str, ...]
 
     def to_dict(self) -> dict[str, Any]:
-        fields: dict[str, Any] = plain_data(self)
+        fields: dict[str, Any] = plain_data({name: getattr(self, name) for name in Outlook.__annotations__})
         return fields

@@ -45,7 +45,8 @@ class Explanation:
         return whole.reindex(columns=["model", "origin", "part", "contribution"])
 
     def to_dict(self) -> dict[str, Any]:
-        fields: dict[str, Any] = plain_data(vars(self) | {"ensemble": self.ensemble.to_dict("index"), "networks": {}})
+        own = {name: getattr(self, name) for name in Explanation.__annotations__}
+        fields: dict[str, Any] = plain_data(own | {"ensemble": self.ensemble.to_dict("index"), "networks": {}})
         return fields | {"networks": {name: network.to_dict() for name, network in self.networks.items()}}
 
 

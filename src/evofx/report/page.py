@@ -11,12 +11,13 @@ import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from rich.console import Group, RenderableType
 
-from evofx.files import replacing
+from evofx.errors import InputError
+from evofx.files import expanded, replacing
+from evofx.report.recognition import is_report
 from evofx.report.terminal import figures, heading, paragraph, stack
 from evofx.version import __version__
 
@@ -120,8 +121,15 @@ class Page:
     _repr_html_ = fragment
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        with replacing(Path(path)) as stream:
-            stream.write(self.html().encode(errors="replace"))
+        """Write the page as one file, which may replace an earlier report but no other kind of file."""
+        path = expanded(path)
+        if os.path.isfile(path) and path.stat().st_size and not is_report(path):  # noqa: PTH113 - any length of name
+            raise InputError(f"{path} exists and is not an evofx report. Remove it, or save under another name.")
+        with replacing(path) as stream:
+            self.write(stream)
+
+    def write(self, stream: BinaryIO) -> None:
+        stream.write(self.html().encode(errors="replace"))
 
 
 @cache

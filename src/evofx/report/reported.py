@@ -5,13 +5,15 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from evofx.report.page import Page
-from evofx.report.terminal import Printable
+from evofx.report.saved import Saved
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
 
-class Reported(Printable, ABC):
+class Reported(Saved, ABC):
+    FILES = Saved.FILES | {"report.html": lambda result: result.report}
+
     @abstractmethod
     def _page(self) -> Page:
         """The whole report."""
