@@ -1,0 +1,169 @@
+"""Whether the best of many strategies is more than luck. `returns` has a row a step and a column a strategy."""
+
+from itertools import combinations
+
+import numpy as np
+from scipy import special
+
+from evofx.arrays import Flags, Floats, Singles
+from evofx.stats.backtest import sharpe_per_step
+from evofx.stats.significance import SIGNIFICANT
+
+_DRAWS = 10_000  # a simulation error of 0.002 at p = 0.05
+_DRAWS_AT_ONCE = 1_000
+_MOST_BLOCKS = 1_000
+_MOST_CANDIDATES = 50
+_PERIODS = 16  # of the overfitting test, which gives 12,870 ways to halve the history
+
+
+def profit_statistics(returns: Floats, market: Floats) -> Floats:
+    """Each strategy's evidence of a mean above zero, which is about standard normal where the mean is zero.
+
+    A t-statistic flatters a strategy that gains a little often and loses a lot rarely, and the best of many is the one
+    that happened to miss the crashes. So this is the signed root of the empirical likelihood ratio (Owen, 2001), after
+    one more crash is charged to each, at its own size. The crash is as large as the extremes are lopsided, in the
+    `market`'s returns or among the strategies, so fat tails on both sides cost little.
+    """
+    active = np.count_nonzero(returns, axis=0)
+    if not active.any():
+        return np.zeros(returns.shape[1])
+    size = np.abs(returns).sum(axis=0) / np.maximum(active, 1)
+    lopsided = -(returns.min(axis=0) + returns.max(axis=0))[active > 0] / size[active > 0]
+    of_market = abs(market.min() + market.max()) / np.abs(market[market != 0]).mean() if market.any() else 0.0
+    crash = max(float(np.quantile(lopsided, 0.75)), of_market, 1.0)
+    statistics = np.array(
+        [
+            _likelihood_root(each / scale, crash, count / len(returns)) if count else 0.0
+            for each, scale, count in zip(returns.T, size, active, strict=True)
+        ]
+    )
+    return np.asarray(statistics / np.sqrt(_persistence(returns)))
+
+
+def _likelihood_root(returns: Floats, crash: float, weight: float) -> float:
+    """The log likelihood ratio is the most log growth that any leverage gives. Newton's method finds the leverage."""
+    total = returns.sum() - weight * crash
+    if total <= 0:
+        return float(min(returns.sum(), 0) / np.sqrt(returns @ returns))
+    low, high, leverage = 0.0, 1 / max(crash, -returns.min()), 0.0
+    for _ in range(50):
+        slopes, crash_slope = returns / (1 + leverage * returns), -crash / (1 - leverage * crash)
+        slope, curvature = slopes.sum() + weight * crash_slope, slopes @ slopes + weight * crash_slope**2
+        if slope**2 < 1e-10 * curvature:
+            break
+        low, high = (leverage, high) if slope > 0 else (low, leverage)
+        leverage += slope / curvature
+        if not low < leverage < high:
+            leverage = (low + high) / 2
+    return float(np.sqrt(max(2 * (np.log1p(leverage * returns).sum() + weight * np.log1p(-leverage * crash)), 0)))
+
+
+def _persistence(returns: Floats) -> Floats:
+    """How many times the variance of a long sum exceeds that of independent steps, as smoothed returns make it do."""
+    centred = returns - returns.mean(axis=0)
+    length = round(len(returns) ** (1 / 3)) * 2
+    totals = np.cumsum(centred, axis=0)
+    sums = totals[length:] - totals[:-length]
+    ratio = np.einsum("ij,ij->j", sums, sums) / len(sums) / length / np.maximum(centred.var(axis=0), 1e-300)
+    # Only what exceeds the ratio's own sampling error counts, or the noise in it would cost power.
+    return np.asarray(np.where(ratio > 1 + 2 * np.sqrt(4 / 3 * length / len(returns)), ratio, 1))
+
+
+def best_by_luck(returns: Floats, statistics: Floats) -> Floats:
+    """For each statistic, the chance that the best of these strategies would reach it if none had an edge.
+
+    This is White's reality check on standardised returns. Near-copies of a strategy count as little more than one.
+    """
+    blocks = _block_sums(returns)
+    lengths = np.linalg.norm(blocks, axis=0)
+    blocks = blocks[:, lengths > 0] / lengths[lengths > 0]
+    alone = np.where(returns.any(axis=0), special.ndtr(-statistics), 1.0)
+    if blocks.shape[1] < 2:
+        return alone
+    rng = np.random.default_rng(0)
+    best = np.concatenate([_draws(blocks, rng).max(axis=1) for _ in range(_DRAWS // _DRAWS_AT_ONCE)])
+    beaten = _DRAWS - np.searchsorted(np.sort(best), statistics)
+    # Bonferroni's bound takes over in the tail that the simulation cannot resolve.
+    bonferroni = np.minimum(blocks.shape[1] * alone, 1)
+    return np.where(beaten < 20, np.minimum(bonferroni, 20 / _DRAWS), np.clip(beaten / _DRAWS, alone, bonferroni))
+
+
+def best_set(returns: Floats) -> Flags:
+    """The strategies whose Sharpe ratio cannot be told from the highest. The truly best is among them 95% of the time.
+
+    These are Hsu's multiple comparisons with the best. Each strategy has a critical value of its own, and they differ
+    little, so the largest among some evenly spread strategies serves for all.
+    """
+    sharpes = sharpe_ratios(returns)
+    deviations = returns.std(axis=0, ddof=1)
+    blocks = _block_sums(returns, round(len(returns) ** (1 / 3)))
+    blocks *= np.divide(1 / len(returns), deviations, out=np.zeros_like(deviations), where=deviations > 0)
+    draws, rounding = _draws(blocks, np.random.default_rng(0)), 1e-4 / len(returns) ** 0.5
+
+    def errors(candidate: int) -> Singles:
+        return np.asarray(np.maximum(np.linalg.norm(blocks - blocks[:, [candidate]], axis=0), rounding))
+
+    def critical(candidate: int) -> float:
+        leads = (draws - draws[:, [candidate]]) / errors(candidate)
+        return float(np.quantile(leads.max(axis=1), 1 - SIGNIFICANT))
+
+    candidates = np.argsort(-sharpes)[:: -(-len(sharpes) // _MOST_CANDIDATES)]
+    return np.asarray(sharpes.max() - sharpes <= max(map(critical, candidates)) * errors(candidates[0]))
+
+
+def sharpe_ratios(returns: Floats) -> Floats:
+    """A step's mean over its deviation, and zero for a strategy whose return never varies."""
+    varies = np.ptp(returns, axis=0) > 0
+    return np.divide(returns.mean(axis=0), returns.std(axis=0, ddof=1), out=np.zeros(len(varies)), where=varies)
+
+
+def luckiest_sharpe(sharpes: Floats) -> float:
+    """The highest Sharpe ratio to expect of this many trials, as spread out as these, if each is truly zero."""
+    if (trials := len(sharpes)) < 2:
+        return 0.0
+    near, far = special.ndtri([1 - 1 / trials, 1 - 1 / (trials * np.e)])
+    return float(sharpes.std(ddof=1) * ((1 - np.euler_gamma) * near + np.euler_gamma * far))
+
+
+def deflated_sharpe(returns: Floats, hurdle: float) -> float:
+    """The confidence that one strategy's true Sharpe ratio is above the hurdle (Bailey and López de Prado, 2014)."""
+    sharpe, error = sharpe_per_step(returns)
+    return float(special.ndtr((sharpe - hurdle) / error)) if error > 0 else np.nan
+
+
+def overfitting_probability(returns: Floats) -> float:
+    """How often the best strategy in one half of the history is below the median in the other half.
+
+    The halves are every choice of 8 among 16 periods (Bailey, Borwein, López de Prado and Zhu, 2017).
+    """
+    steps, count = returns.shape
+    if count < 2 or steps < 2 * _PERIODS:
+        return np.nan
+    starts = np.arange(_PERIODS) * steps // _PERIODS
+    sums, squares = np.add.reduceat(returns, starts), np.add.reduceat(returns**2, starts)
+    halves = np.array([np.isin(range(_PERIODS), chosen) for chosen in combinations(range(_PERIODS), _PERIODS // 2)])
+
+    def merit(periods: Flags) -> Floats:
+        """Ranks strategies as the Sharpe ratio does, since their steps are equally many."""
+        return np.asarray(periods @ sums / np.sqrt(periods @ squares + 1e-300))
+
+    below = 0.0
+    for training in np.array_split(halves, len(halves) // 200):
+        later = merit(~training)
+        chosen = np.take_along_axis(later, merit(training).argmax(axis=1, keepdims=True), axis=1)
+        lead = np.count_nonzero(later < chosen, axis=1) - np.count_nonzero(later > chosen, axis=1)
+        below += np.heaviside(-lead, 0.5).sum()
+    return float(below / len(halves))
+
+
+def _block_sums(returns: Floats, least_length: int = 1) -> Singles:
+    """Sums of the centred returns over runs of steps. They vary together as the strategies' totals do."""
+    count = min(len(returns) // least_length, _MOST_BLOCKS)
+    starts = np.arange(count) * len(returns) // count
+    sums = np.add.reduceat(returns, starts) - np.outer(np.diff(starts, append=len(returns)), returns.mean(axis=0))
+    return np.asarray(sums, np.float32)
+
+
+def _draws(blocks: Singles, rng: np.random.Generator) -> Singles:
+    """Totals that luck could give, a row a draw: the blocks with random normal weights."""
+    return rng.standard_normal((_DRAWS_AT_ONCE, len(blocks)), np.float32) @ blocks
