@@ -3,11 +3,14 @@ from pathlib import Path
 
 import pytest
 
+from evofx.files import cache_folder
+
 
 @pytest.fixture(scope="session", autouse=True)
 def bundled_rates_only(tmp_path_factory):
-    """No test reads or writes the user's own downloads."""
+    """No test reads or writes the user's own downloads, but compiled code stays where it is."""
     with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("NUMBA_CACHE_DIR", os.environ.get("NUMBA_CACHE_DIR", str(cache_folder())))
         patch.setenv("EVOFX_CACHE_DIR", str(tmp_path_factory.mktemp("downloads")))
         yield
 

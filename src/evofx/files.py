@@ -21,6 +21,17 @@ def expanded(path: str | os.PathLike[str]) -> Path:
     return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
+def exists(path: Path) -> bool:
+    """A name that the system refuses, such as one too long, is bad input."""
+    try:
+        path.stat()
+    except (FileNotFoundError, NotADirectoryError):
+        return False
+    except OSError as error:
+        raise InputError(f"Cannot use {path}: {error.strerror}. Choose another name.") from error
+    return True
+
+
 def cache_folder() -> Path:
     """Where downloads and compiled code are kept."""
     if folder := os.environ.get("EVOFX_CACHE_DIR"):

@@ -1,15 +1,20 @@
 """Ctrl-C, a kill, a full disk and a second run."""
 
 import errno
+import io
 import os
 import shutil
 import signal
 import subprocess
 import sys
 import time
+from contextlib import ExitStack, redirect_stdout
 from pathlib import Path
 
 import pytest
+
+from evofx import evaluate
+from tests.rates import patterned
 
 TRAIN = "train prices.csv --model elman --train 200 --test 20 --evaluations 2000 --jobs 1 --save"
 
@@ -92,3 +97,44 @@ def test_a_name_that_starts_with_a_tilde_but_is_no_user_s_is_a_file(evofx):
     assert evofx("train prices.csv --model mean --save ~no-such-user.evofx --out ~no-such-user").status == 0
     assert evofx("forecast prices.csv --using ~no-such-user.evofx").status == 0
     assert Path("~no-such-user/result.json").exists()
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+@pytest.mark.parametrize("flag", ["", "--json"])
+@pytest.mark.parametrize(("streams", "sink", "status"), [(1, "full", 2), (2, "full", 2), (2, "closed pipe", 0)])
+def test_the_folder_is_written_though_nothing_can_be_printed(evofx, monkeypatch, flag, streams, sink, status):
+    unread, pipe = os.pipe()
+    os.close(unread)
+    with ExitStack() as stack:
+        stack.callback(os.close, pipe)
+        patch = stack.enter_context(monkeypatch.context())
+        for name in ("stdout", "stderr")[:streams]:
+            failing = os.open("/dev/full", os.O_WRONLY) if sink == "full" else os.dup(pipe)
+            patch.setattr(sys, name, stack.enter_context(os.fdopen(failing, "w")))
+        run = evofx(f"screen prices.csv --model mean --out results {flag}")
+    assert (run.status or 0) == status
+    assert {"result.json", "screen.csv"} <= set(contents("results"))
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "ascii", "utf-8"])
+def test_print_shows_the_notices_in_any_encoding(evofx, encoding):
+    result = evaluate(patterned().rate.rename("円"), models=["mean"])
+    with redirect_stdout(io.TextIOWrapper(io.BytesIO(), encoding)) as stream:
+        print(result)
+    stream.seek(0)
+    text = " ".join(stream.read().split())
+    assert result.notices
+    assert all(notice.encode(encoding, "replace").decode(encoding) in text for notice in result.notices)
+
+
+def test_the_command_prints_each_notice_once(evofx):
+    run = evofx("evaluate prices.csv --model mean")
+    assert "Notice:" in run.err
+    assert "Notice:" not in run.out
+
+
+@pytest.mark.parametrize("option", ["--save", "--save model --out"])
+def test_a_name_that_is_too_long_is_bad_input(evofx, option):
+    run = evofx(f"train prices.csv --model mean {option} {'n' * 300}")
+    assert (run.status, run.out) == (2, "")
+    assert "too long" in run.err

@@ -196,6 +196,18 @@ def test_offline_an_old_copy_serves_with_a_notice(server, cache):
             ask()
 
 
+@pytest.mark.parametrize("trouble", ["refusal", "proxy"])
+def test_an_old_copy_also_serves_after_a_refusal_or_with_an_unusable_proxy(server, cache, monkeypatch, trouble):
+    load("fred:DEXUSEU")
+    os.utime(cache / "fred" / "DEXUSEU.csv", (1e9, 1e9))
+    server.answers = [403]
+    if trouble == "proxy":
+        monkeypatch.setenv("all_proxy", f"socks://127.0.0.1:{server.server_port}")
+    assert any("copy downloaded on 2001-09" in notice for notice in load("fred:DEXUSEU").notices)
+    with pytest.raises(InputError, match="403 Forbidden" if trouble == "refusal" else "check the proxy"):
+        load("fred:DFF")
+
+
 def test_a_damaged_copy_is_downloaded_again(server, cache):
     load("fred:DEXUSEU")
     (cache / "fred" / "DEXUSEU.csv").write_bytes(bytes(99))

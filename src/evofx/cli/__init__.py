@@ -11,7 +11,7 @@ from typing import Annotated
 from typer import Exit, Option, Typer
 
 from evofx.cli import contests, data, explaining, simulating, studies
-from evofx.cli.console import say
+from evofx.cli.console import say, silence
 from evofx.errors import InputError
 from evofx.version import __version__
 
@@ -40,7 +40,7 @@ app.add_typer(data.app, name="data")
 
 def _print_version(asked: bool) -> None:
     if asked:
-        print(f"evofx {__version__}")
+        print(f"evofx {__version__}", flush=True)
         raise Exit
 
 
@@ -64,6 +64,10 @@ def main() -> None:
         app(prog_name="evofx")
     except InputError as error:
         say(f"Error: {error}", "red")
+        sys.exit(BAD_INPUT)
+    except OSError as error:
+        silence(sys.stdout)
+        say(f"Error: {error}.", "red")
         sys.exit(BAD_INPUT)
     except MemoryError:
         say("Error: out of memory. Lower --hidden, --lags or --jobs, or shorten the history.", "red")

@@ -1,24 +1,43 @@
 """What the commands print: results on standard output, progress and notices on standard error."""
 
+import os
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
-from evofx.report.terminal import paragraph
+from evofx.errors import InputError
+from evofx.report.terminal import notice_lines, paragraph
 
 if TYPE_CHECKING:
     from evofx.report.saved import Saved
 
-errors = Console(stderr=True)
+
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        """A reader such as `head` has seen enough. The work goes on, since it may have files to save."""
+        silence(self.file)
+
+
+errors = _Console(stderr=True)
+
+
+def silence(stream: IO[str]) -> None:
+    """Discard all further output to a stream that has failed, which would otherwise fail again as Python exits."""
+    with suppress(OSError), Path(os.devnull).open("w") as nowhere:
+        os.dup2(nowhere.fileno(), stream.fileno())
 
 
 def say(text: str, style: str = "dim") -> None:
     """One line on standard error, left to the terminal to wrap, so that logs can be searched."""
-    errors.print(paragraph(text, style), soft_wrap=True)
+    try:
+        errors.print(paragraph(text, style), soft_wrap=True)
+    except OSError:
+        silence(errors.file)
 
 
 @contextmanager
@@ -53,15 +72,26 @@ def require_writable(
 
 
 def show(result: Any, *, as_json: bool, out: Path | None = None) -> None:
-    """Print first, so that a full disk does not cost the result."""
-    if as_json:
-        from evofx.report.exports import json_text
+    """Print the result and save it. A failure of either does not cost the other."""
+    try:
+        _print(result, as_json=as_json)
+    finally:
+        for line in notice_lines(result):
+            say(line, "yellow")
+        if out is not None:
+            result.save(out)
+            say(f"Saved in {out}.")
 
-        print(json_text(result.to_dict()))
-    else:
-        Console().print(result)
-    for notice in getattr(result, "notices", ()):
-        say(f"Notice: {notice}", "yellow")
-    if out is not None:
-        result.save(out)
-        say(f"Saved in {out}.")
+
+def _print(result: Any, *, as_json: bool) -> None:
+    try:
+        if as_json:
+            from evofx.report.exports import json_text
+
+            print(json_text(result.to_dict()), flush=True)
+        else:
+            _Console().print(result)
+    except OSError as error:
+        silence(sys.stdout)
+        if not isinstance(error, BrokenPipeError):
+            raise InputError(f"Cannot print the result: {error.strerror}.") from error

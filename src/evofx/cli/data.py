@@ -18,4 +18,4 @@ def show_series(series: SeriesArgument, as_json: JsonFlag = False) -> None:
 @app.command()
 def update() -> None:
     """Download the latest ECB history."""
-    print(evofx.update_ecb())
+    print(evofx.update_ecb(), flush=True)

@@ -99,17 +99,23 @@ def open_workers(
             raise InputError(f"executor must be a concurrent.futures.Executor or a Dask client, not {executor!r}.")
 
 
-def _connect(address: str) -> Any:
+@contextmanager
+def _connect(address: str) -> Iterator[Any]:
     try:
-        from distributed import Client
+        from distributed import Client, KilledWorker
     except ImportError as error:
         raise InputError('--scheduler needs Dask. Install evofx with its extra: pip install ".[dask]".') from error
     try:
-        return Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
+        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError, TypeError) as error:
         raise InputError(
             f"No Dask scheduler answered at {address}. Start one with `dask scheduler`, or leave out --scheduler."
         ) from error
+    try:
+        with client:
+            yield client
+    except KilledWorker as error:
+        raise InputError("The cluster's workers keep being killed. Give them more memory, or fewer threads.") from error
 
 
 def _on_cluster(client: Any, watch: Watcher) -> Workers:

@@ -1,4 +1,4 @@
-"""Fetching from data services, and where the results are kept."""
+"""Fetching from data services."""
 
 import time
 from collections.abc import Iterator
@@ -13,7 +13,7 @@ MAX_DOWNLOAD_BYTES = 64 * 2**20
 
 
 class ServiceError(InputError):
-    """A service that cannot be reached or did not send data, as opposed to a request that it refused."""
+    """A service that cannot be reached or did not send data. A copy in the cache may stand in for its answer."""
 
 
 def attempts() -> Iterator[int]:
@@ -25,7 +25,7 @@ def attempts() -> Iterator[int]:
 
 
 def fetch(service: str, url: str, way_out: str, query: dict[str, str] | None = None) -> bytes:
-    """The body of a GET. Only failures that may pass are tried again."""
+    """The body of a GET. `way_out` is the advice if there is no such thing. Only passing failures are tried again."""
     import httpx
 
     for _ in attempts():
@@ -35,7 +35,8 @@ def fetch(service: str, url: str, way_out: str, query: dict[str, str] | None = N
                 if response.is_server_error or response.status_code in (408, 429):
                     continue
                 if not response.is_success:
-                    raise InputError(f"Cannot download from {service}: {problem}. {way_out}")
+                    advice = way_out if response.status_code in (400, 404) else "Try again later."
+                    raise ServiceError(f"Cannot download from {service}: {problem}. {advice}")
                 body, deadline = bytearray(), time.monotonic() + TRANSFER_SECONDS
                 for chunk in response.iter_bytes():
                     body += chunk
@@ -46,6 +47,6 @@ def fetch(service: str, url: str, way_out: str, query: dict[str, str] | None = N
             problem = f"it was silent for {SILENCE_SECONDS:g} seconds"
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             problem = f"you seem to be offline ({error})"
-        except (ImportError, OSError) as error:
+        except (ImportError, OSError, ValueError) as error:  # the last is a proxy of a kind that httpx lacks
             raise ServiceError(f"Cannot reach {service}: check the proxy and certificate settings ({error}).") from None
     raise ServiceError(f"Cannot reach {service}: {problem}. Check the connection, or try again later.")

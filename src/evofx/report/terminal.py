@@ -1,9 +1,11 @@
 """Building blocks of terminal output. Every string passes through `paragraph`, so a user's text stays text."""
 
 import re
+import sys
 from collections.abc import Iterable, Sequence
-from io import StringIO
+from io import BytesIO, TextIOWrapper
 from math import floor, isnan, log10
+from typing import cast
 
 from rich import box
 from rich.console import Console, Group, RenderableType
@@ -14,11 +16,19 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 class Printable:
-    """Gives a result with a `__rich__` method the same text in `print` and at the prompt."""
+    """Gives a result with a `__rich__` method the command's text, and its `notices`, in `print` and at the prompt."""
 
     def __repr__(self) -> str:
-        Console(file=(text := StringIO()), width=80, force_jupyter=False, color_system=None).print(self)
-        return "\n".join(line.rstrip() for line in text.getvalue().splitlines())
+        # Only characters that standard output can take, which on Windows may be few.
+        text = TextIOWrapper(BytesIO(), getattr(sys.stdout, "encoding", None) or "utf-8", errors="replace")
+        console = Console(file=text, width=80, force_jupyter=False, color_system=None)
+        console.print(stack(cast(RenderableType, self), *map(paragraph, notice_lines(self))))
+        text.seek(0)
+        return "\n".join(line.rstrip() for line in text)
+
+
+def notice_lines(result: object) -> list[str]:
+    return [f"Notice: {notice}" for notice in getattr(result, "notices", ())]
 
 
 def paragraph(text: str, style: str = "") -> Text:
