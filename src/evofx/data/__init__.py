@@ -2,12 +2,15 @@
 
 from evofx.data.alignment import align
 from evofx.data.ecb import EcbUpdate, ecb_currencies, update_ecb
+from evofx.data.findings import Effect, Finding
 from evofx.data.loading import SeriesLike, load, read_columns
 from evofx.data.panel import Input, Panel
 from evofx.data.series import Series
 
 __all__ = [
     "EcbUpdate",
+    "Effect",
+    "Finding",
     "Input",
     "Panel",
     "Series",

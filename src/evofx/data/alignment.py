@@ -1,18 +1,21 @@
 """Putting inputs on the target's rows as they were known then, never as they are dated."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from evofx.arrays import Flags, Floats, Integers
 from evofx.data import schedule
-from evofx.data.checks import check_history, check_peg, sentences
+from evofx.data.bars import closes_at_open, completed, merged, next_opens, sound_bars
+from evofx.data.checks import check_history, check_peg
+from evofx.data.findings import Effect, Finding
 from evofx.data.panel import Input, Panel
-from evofx.data.period import Bound, period_of, rows_between, sampled
+from evofx.data.period import Bound, periods_of, rows_between, step_named
 from evofx.data.reading import counted
 from evofx.data.series import Series, age_notes, require_positive
-from evofx.data.steps import DAY, Step, label, log_returns, steps_per_year
+from evofx.data.steps import DAY, NEW_YORK, Step, label, log_returns, steps_per_year
 from evofx.data.timing import Moments, latest_known
 from evofx.errors import InputError
 
@@ -21,7 +24,7 @@ def align(
     target: Series,
     inputs: Sequence[Series] = (),
     *,
-    rates: tuple[Series, Series] | None = None,
+    rates: tuple[Series | float, Series | float] | None = None,
     start: Bound = None,
     end: Bound = None,
     every: str | None = None,
@@ -31,24 +34,41 @@ def align(
     Inputs and rates (base, quote) never add or remove a row.
     """
     require_positive(target.reading, "Only an input may be an interest rate or another figure.")
-    period = rows_between(target, start, end)
-    rows, step = sampled(target, period, every)
+    rows, step = rows_between(target, start, end), target.step
     times, prices = target.times[rows], target.values[rows]
-    if every and target.step.intraday:
-        times = times.tz_localize(None).normalize()
+    own, _ = sound_bars(target.bar.map(lambda values: values[rows]), prices, np.zeros(len(rows), dtype=bool))
+    early = np.full(len(rows), target.reading.opening) | (closes_at_open(own, prices) & (not step.intraday))
+    (bar, bar_close), next_open = completed(own, prices, early), next_opens(own, prices, early)
+    delay, notes = target.timing.delay, list(target.reading.notes)
+    if every:
+        step = step_named(every)
+        if step.length < target.step.length:
+            raise InputError(
+                f"{target.name} has a step of {target.step}, so it has no value every {every}. Drop --every."
+            )
+        following = schedule.times_after(times, target.step, 1, ecb=target.reading.ecb)
+        periods, stamps = periods_of(target, pd.DatetimeIndex(times.append(following)), step)
+        last = np.flatnonzero(periods[1:] != periods[:-1])
+        if not len(last) or last[-1] < len(rows) - 1:
+            last = np.append(last, len(rows) - 1)
+            notes.append(f"its last {every} is unfinished, and stands at its value of {target.label(times[-1])}")
+        bar = merged(replace(bar, variance=np.diff(np.log(prices), prepend=np.nan) ** 2), last)
+        rows, times, prices, bar_close = rows[last], stamps[last], prices[last], bar_close[last]
+        next_open = None if next_open is None else next_open[last]
+        delay = step.length if step.intraday and delay else pd.Timedelta(0)
     returns = log_returns(times, prices, step)
     pegged, peg_notes = check_peg(times, prices, step)
-    notes = [*target.reading.notes, *check_history(times, prices, step, prices=True), *peg_notes]
-    if end is None:
-        notes += age_notes(target.reading, target.step)
-    if every and _unfinished(target, period, every):
-        notes.append(f"its last {every} is unfinished, and stands at its value of {label(times[-1], step)}")
+    notes += [*check_history(times, prices, step, prices=True), *peg_notes]
     if inputs and target.timing.doubt:
         notes.append(target.timing.doubt)
-    notices = list(sentences(target.name, notes))
+    findings = [Finding(target.name, "note", Effect.NOTE, note) for note in notes]
+    if end is None:
+        findings += [
+            Finding(target.name, "past", Effect.WARNING, note) for note in age_notes(target.reading, target.step)
+        ]
 
     observed = target.timing.observed.take(rows)
-    others = [*inputs, *(rates or ())]
+    others = [*inputs, *(rate for rate in rates or () if isinstance(rate, Series))]
     columns = []
     for number, (series, name) in enumerate(zip(others, _unique_names(target, others), strict=True)):
         kind = series.kind if number < len(inputs) else "level"
@@ -61,21 +81,39 @@ def align(
                 "Use series that overlap, or change --from and --to."
             )
         columns.append(Input(name, kind, values))
-        notices += sentences(name, _input_notes(series, kind, latest, times, step))
-        if number < len(inputs):
-            notices += sentences(name, _timing_notes(series, target))
+        notes = [
+            *_input_notes(series, kind, latest, times, step),
+            *(_timing_notes(series, target) if number < len(inputs) else ()),
+        ]
+        findings += [Finding(name, "note", Effect.NOTE, note) for note in notes]
+    loaded = iter(columns[len(inputs) :])
+    pair = [
+        next(loaded).values if isinstance(rate, Series) else np.full(len(rows), float(rate)) for rate in rates or ()
+    ]
+    if observed.instants is None:
+        market_times = (target.times[rows] + target.timing.delay).tz_localize(None)
+    else:
+        market_times = pd.DatetimeIndex(observed.instants, tz="UTC").tz_convert(NEW_YORK).tz_localize(None)
     return Panel(
         name=target.name,
         times=times,
         prices=prices,
         returns=returns,
         inputs=tuple(columns[: len(inputs)]),
-        rates=np.column_stack([column.values for column in columns[len(inputs) :]]) if rates else None,
+        rates=np.column_stack(pair) if pair else None,
         steps_per_year=steps_per_year(times, step),
-        notices=tuple(notices),
+        findings=tuple(findings),
+        impossible_moves=0,
         pegged=pegged,
         spacing=step,
         ecb=target.reading.ecb,
+        bar=bar,
+        bar_close=bar_close,
+        next_open=next_open,
+        side=target.reading.side,
+        market_times=market_times,
+        zoned=observed.instants is not None,
+        delay=delay,
     )
 
 
@@ -105,12 +143,6 @@ def _year_on_year(series: Series) -> Floats:
     tolerance = min(max(5 * DAY, series.step.length / 2), 45 * DAY)
     earlier = times.get_indexer(times - pd.DateOffset(years=1), method="nearest", tolerance=tolerance)
     return np.where(earlier < 0, np.nan, series.values / series.values[earlier] - 1)
-
-
-def _unfinished(target: Series, period: Integers, every: str) -> bool:
-    times = target.times[period]
-    following = schedule.time_after(times, target.step, 1, ecb=target.reading.ecb)
-    return len(set(period_of(pd.DatetimeIndex([times[-1], following]), every))) == 1
 
 
 def _unique_names(target: Series, others: Sequence[Series]) -> list[str]:

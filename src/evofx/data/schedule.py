@@ -1,58 +1,146 @@
-"""The stamps that are likely to follow a history."""
+"""The stamps that are likely to follow a history, and how many of them reach a tenor or a date."""
+
+import re
+from collections.abc import Callable
+from datetime import date
+from numbers import Integral
 
 import numpy as np
 import pandas as pd
 
-from evofx.data.steps import DAY, Step
+from evofx.data.period import moment_of
+from evofx.data.steps import DAY, HOUR, NEW_YORK, Stamps, Step, dates, instants, label, localized, wall_clock
+from evofx.errors import InputError
 
-_HOUR = DAY / 24
+MOST_STEPS = 1_000_000
+_MONDAY = np.datetime64("1970-01-05", "us")
+_WEEK = np.timedelta64(7, "D")
+_TENORS = {"min": "minutes", "h": "hours", "d": "days", "w": "weeks", "m": "months", "y": "years"}
 
 
-def time_after(times: pd.DatetimeIndex, step: Step, count: int, *, ecb: bool) -> pd.Timestamp:
-    """Skips the days and hours at which the recent past had no rows, and for the ECB its closing days."""
-    last = times[-1]
-    recent = times[times.searchsorted(last - max(35 * DAY, 12 * step.length)) :]
-    if count == 0:
-        return last
+def times_after(times: pd.DatetimeIndex, step: Step, count: int, *, ecb: bool) -> pd.DatetimeIndex:
+    """Skips the days and hours at which the recent past had no rows, and the holidays that it kept."""
+    if count > MOST_STEPS or times[-1].year + count * (step.length / DAY) / 250 > 9999:
+        raise InputError(f"{count:,} steps of {step} are too far ahead. Choose a shorter horizon.")
     if step.intraday:
-        return _bar_after(recent, step, count)
+        return _bars_after(times, step, count)
+    recent, ahead = _latest(times, max(35 * DAY, 12 * step.length)), np.arange(1, count + 1)
     weekdays = set(recent.day_of_week) | (set(range(5)) if len(recent) < 10 or step.length > DAY else set())
-
-    def first_open(day: pd.Timestamp, direction: int) -> pd.Timestamp:
-        while day.day_of_week not in weekdays or (ecb and _ecb_closed(day)):
-            day += direction * DAY
-        return day
-
+    holidays = _holidays(times, int(count * (step.length / DAY) / 50) + 2, ecb=ecb) if ecb or step.length == DAY else []
+    calendar = np.busdaycalendar([day in weekdays for day in range(7)], holidays)
     # Days are counted on the wall clock, which keeps a stamp's time of day when the clocks change.
-    day = last.tz_localize(None)
+    last = wall_clock(times[-1:])
+    day = dates(last)
     if step.length == DAY:
-        for _ in range(count):
-            day = first_open(day + DAY, 1)
-    elif not step.months:
-        day = first_open(day + count * step.length, -1)
+        days = np.busday_offset(day, ahead, "backward", busdaycal=calendar)
+    elif step.months:
+        days = _months_after(day, recent, ahead * step.months, calendar)
     else:
-        at_end = first_open(day + DAY, 1).month != day.month
-        day += pd.DateOffset(months=count * step.months)
-        if at_end:
-            day = first_open(day.replace(day=day.days_in_month), -1)
-        elif len(set(recent.day)) > 1:
-            day = first_open(day.replace(day=1) if max(recent.day) <= 5 else day, 1)
-    return day.tz_localize(last.tz, ambiguous=False, nonexistent="shift_forward")
+        days = np.busday_offset(dates(day + ahead * step.length.to_timedelta64()), 0, "backward", busdaycal=calendar)
+    return localized(pd.DatetimeIndex(days + (last - day)), times.tz)
 
 
-def _bar_after(recent: pd.DatetimeIndex, step: Step, count: int) -> pd.Timestamp:
-    hours = set(np.unique(24 * recent.day_of_week + recent.hour).tolist())
+def steps_to(
+    horizon: int | str | date, times: pd.DatetimeIndex, step: Step, after: Callable[[int], pd.DatetimeIndex]
+) -> int:
+    """How many of the stamps that `after` gives come nearest to a tenor or a date."""
+    text, last = str(horizon).strip().lower(), times[-1]
+    if isinstance(horizon, Integral | str) and re.fullmatch(r"\d{1,7}", text) and int(text):
+        return int(text)
+    if tenor := re.fullmatch(r"([1-9]\d{0,2}) ?(min|[hdwmy])", text):
+        end = last.tz_localize(None) + pd.DateOffset(**{_TENORS[tenor[2]]: int(tenor[1])})  # type: ignore[arg-type]
+    elif re.match(r"\d{8}|\w+[-/. ]\w+[-/., ]+\d|\d{4}-", text):
+        end = moment_of(horizon if isinstance(horizon, date) else str(horizon), "--horizon")
+        end = (end.tz_convert(last.tz) if end.tz and last.tz else end).tz_localize(None)
+        end = end if step.intraday else end.normalize() + (last.tz_localize(None) - last.tz_localize(None).normalize())
+    else:
+        raise InputError(
+            f"Cannot read {horizon!r} as a horizon. Give a number of steps from 1 (63), a tenor (2w, 3m, 1y) "
+            "or a date (2030-06-28)."
+        )
+    span = end - last.tz_localize(None)
+    if span <= pd.Timedelta(0):
+        raise InputError(
+            f"The horizon {horizon} is not after the last price, of {label(last, step)}. Give a later one."
+        )
+    stamps = wall_clock(after(min(int(span / step.length) + 2, MOST_STEPS)))
+    if stamps[-1] < end:
+        raise InputError(f"The horizon {horizon} is over {MOST_STEPS:,} steps of {step}. Use --every, or a nearer one.")
+    if span < 0.75 * step.length:
+        raise InputError(f"The horizon {horizon} is shorter than a step, which is {step}. Give a longer one.")
+    if step.intraday:
+        return max(1, int(np.searchsorted(stamps, end.to_datetime64(), side="right")))
+    return int(np.abs(stamps - end.to_datetime64()).argmin()) + 1
+
+
+def _latest(times: pd.DatetimeIndex, span: pd.Timedelta) -> pd.DatetimeIndex:
+    return times[times.searchsorted(times[-1] - span) :]
+
+
+def _months_after(day: Stamps, recent: pd.DatetimeIndex, ahead: np.ndarray, calendar: np.busdaycalendar) -> Stamps:
+    month, one = day.astype("datetime64[M]"), np.timedelta64(1, "D")
+    months = month + ahead.astype("timedelta64[M]")
+    ends = dates(months + np.timedelta64(1, "M")) - one
+    if (
+        np.busday_offset(day, 1, "backward", busdaycal=calendar).astype("datetime64[M]") != month
+        or min(recent.day) > 24
+    ):
+        return np.asarray(np.busday_offset(ends, 0, "backward", busdaycal=calendar))
+    days = np.minimum(dates(months) + (day - dates(month)), ends)
+    if len(set(recent.day)) == 1:
+        return np.asarray(days)
+    return np.asarray(
+        np.busday_offset(dates(months) if max(recent.day) <= 5 else days, 0, "forward", busdaycal=calendar)
+    )
+
+
+def _bars_after(times: pd.DatetimeIndex, step: Step, count: int) -> pd.DatetimeIndex:
+    """The week is cut into cells, and time runs only in those where the last five weeks had a row."""
+    length = step.length.to_timedelta64()
+    on_grid = step.regular and step.length >= HOUR / 60 and not _WEEK % length
+    cell = length if on_grid else HOUR.to_timedelta64()
+
+    def in_week(stamps: pd.DatetimeIndex, zone: object) -> np.ndarray:
+        return np.asarray((wall_clock(stamps if zone is None else stamps.tz_convert(zone)) - _MONDAY) % _WEEK)  # type: ignore[arg-type]
+
+    # Currencies keep New York's hours whatever the file's clock, so take the clock on which the week repeats best.
+    year = _latest(times, 400 * DAY if on_grid else 35 * DAY)
+    zones = [None] if times.tz is None else [times.tz, NEW_YORK, "UTC"]
+    zone = min(zones, key=lambda each: len(pd.unique(in_week(year, each) // min(cell, HOUR.to_timedelta64()))))
+    recent = _latest(times, 35 * DAY)
+    places = in_week(recent, zone)
+    cells = np.unique(places // cell)
     if recent[-1] - recent[0] < 7 * DAY:
-        hours |= set(range(5 * 24))
-    time = recent[-1]
-    for _ in range(count):
-        time += step.length
-        # Hour by hour, since a change of clocks moves four-hour bars off their old grid.
-        while 24 * time.day_of_week + time.hour not in hours:
-            time += _HOUR - pd.Timedelta(minutes=time.minute if step.length < _HOUR else 0)
-    return time
+        cells = np.union1d(cells, np.arange(5 * DAY.to_timedelta64() // cell))
+    elapsed = np.searchsorted(cells, places[-1] // cell) * cell + places[-1] % cell + np.arange(1, count + 1) * length
+    weeks, index = np.divmod(elapsed // cell, len(cells))
+    monday = wall_clock(times[-1:] if zone is None else times[-1:].tz_convert(zone)) - places[-1]
+    clock = pd.DatetimeIndex(monday + weeks * _WEEK + cells[index] * cell + elapsed % cell)
+    if zone is None:
+        return clock
+    after = localized(clock, zone).tz_convert(times.tz)
+    # A market that is open when the clocks go forward would otherwise get one stamp twice.
+    return after if after.is_unique else _unique(after, times, step, count)
 
 
-def _ecb_closed(day: pd.Timestamp) -> bool:
-    easter = pd.Timestamp(day.year, 1, 1) + pd.offsets.Easter()
-    return (day.month, day.day) in ((1, 1), (5, 1), (12, 25), (12, 26)) or (day - easter).days in (-2, 1)
+def _unique(after: pd.DatetimeIndex, times: pd.DatetimeIndex, step: Step, count: int) -> pd.DatetimeIndex:
+    kept = after[np.append(True, np.diff(np.maximum.accumulate(instants(after))).view(np.int64) > 0)]
+    return pd.DatetimeIndex(kept.append(_bars_after(times.append(kept), step, count - len(kept))))  # type: ignore[arg-type]
+
+
+def _holidays(times: pd.DatetimeIndex, years_ahead: int, *, ecb: bool) -> list[np.datetime64]:
+    """The ECB's closing days; for another series, those of them on which it had no row in its last three years."""
+    first, last = times[0].year, times[-1].year
+    years = range(max(first, last - 3), min(last + years_ahead, 9999))
+    easters = dates(np.array([(pd.Timestamp(year, 1, 1) + pd.offsets.Easter()).to_datetime64() for year in years]))
+    feasts = [easters + np.timedelta64(days, "D") for days in (-2, 1)]
+    feasts += [
+        np.array([f"{year:04}-{day}" for year in years], "M8[D]") for day in ("01-01", "05-01", "12-25", "12-26")
+    ]
+    held = dates(wall_clock(_latest(times, 5 * 366 * DAY)))
+
+    def kept(feast: Stamps) -> bool:
+        past = feast[(feast > held[0]) & (feast < held[-1]) & np.is_busday(feast)]
+        return bool(len(past)) and not np.isin(past, held).any()
+
+    return [day for feast in feasts if ecb or kept(feast) for day in feast]

@@ -8,7 +8,7 @@ from evofx.arrays import Floats
 from evofx.data import steps
 from evofx.data.checks import check_age, check_history, check_peg, sentences
 from evofx.data.ordering import in_order
-from evofx.data.reading import Reading
+from evofx.data.reading import Bar, Reading
 from evofx.data.spec import Parts, parse_when
 from evofx.data.timing import Timing, find_timing
 from evofx.errors import InputError
@@ -34,6 +34,18 @@ class Series:
     @property
     def spec(self) -> str | None:
         return None if self.source is None else self.given.spec(self.source)
+
+    @property
+    def bar(self) -> Bar:
+        """The rest of each row's own bar, as the source gives it."""
+        return self.reading.bar
+
+    def to_pandas(self) -> pd.Series:
+        return pd.Series(self.values, self.times, name=self.name, copy=True)
+
+    def written(self, times: pd.DatetimeIndex) -> steps.Stamps:
+        """Its stamps on the clock that its source uses."""
+        return steps.wall_clock(times)
 
     def label(self, time: pd.Timestamp) -> str:
         return steps.label(time, self.step)

@@ -1,6 +1,7 @@
 """How far apart a series' stamps usually are, and which gaps are holes."""
 
 from dataclasses import dataclass
+from datetime import tzinfo
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,10 @@ from evofx.arrays import Flags, Floats
 
 Stamps = NDArray[np.datetime64]
 DAY = pd.Timedelta(days=1)
+HOUR = DAY / 24
+NO_TIME = pd.Timedelta(0)
+TICK = pd.Timedelta(1, "us")
+NEW_YORK = "America/New_York"
 DAYS_A_YEAR = 365.25
 _MONTH = DAY * DAYS_A_YEAR / 12
 _WORDS = {pd.Timedelta(f"1 {word}"): word for word in ("second", "minute", "hour")}
@@ -54,6 +59,7 @@ class Step:
 
 
 PERIODS = {"day": Step(DAY), "week": Step(7 * DAY), "month": Step(_MONTH, 1)}
+PERIODS |= {"quarter": Step(3 * _MONTH, 3), "year": Step(12 * _MONTH, 12)}
 
 
 def measure_step(times: pd.DatetimeIndex) -> Step:
@@ -98,8 +104,19 @@ def wall_clock(times: pd.DatetimeIndex) -> Stamps:
     return instants(times.tz_localize(None))
 
 
+def localized(clock: pd.DatetimeIndex, zone: str | tzinfo | None) -> pd.DatetimeIndex:
+    """A time that the change of clocks repeats or skips is taken at its later reading."""
+    return clock.tz_localize(zone, ambiguous=np.zeros(len(clock), dtype=bool), nonexistent="shift_forward")
+
+
 def dates(stamps: NDArray[Any]) -> Stamps:
     return stamps.astype("datetime64[D]")
+
+
+def in_rollover(new_york: pd.DatetimeIndex) -> Flags:
+    """Dealers widen their spreads just before the day ends at 17:00, and have narrowed them by 19:00."""
+    minute = 60 * new_york.hour + new_york.minute
+    return np.asarray((minute >= 16 * 60 + 55) & (minute < 19 * 60))
 
 
 def reversals(stamps: Stamps) -> int:

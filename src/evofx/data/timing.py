@@ -9,10 +9,9 @@ import pandas as pd
 from evofx.arrays import Integers
 from evofx.data.reading import Reading
 from evofx.data.spec import When
-from evofx.data.steps import DAY, Stamps, Step, all_midnight, dates, instants, wall_clock
+from evofx.data.steps import DAY, NO_TIME, TICK, Stamps, Step, all_midnight, dates, instants, localized, wall_clock
 from evofx.errors import InputError
 
-_TICK = pd.Timedelta(1, "us")
 _ECB_ZONE = "Europe/Berlin"
 
 
@@ -35,6 +34,10 @@ class Timing:
     known: Moments
     text: str
     doubt: str | None = None
+    delay: pd.Timedelta = NO_TIME
+
+    def zoned(self, times: pd.DatetimeIndex) -> pd.DatetimeIndex | None:
+        return None if times.tz is None else times
 
 
 def latest_known(known: Moments, observed: Moments) -> tuple[Integers, Stamps, Stamps]:
@@ -104,7 +107,7 @@ def _stamped_timing(reading: Reading, step: Step, when: When) -> Timing:
             ends, text = times, "known at its stamp"
         elif step.months:
             days, text = _after_period(times.tz_localize(None).normalize(), step, reading.bars)
-            ends, text = _localized(days + DAY, times.tz), f"known {text}"
+            ends, text = localized(days + DAY, times.tz), f"known {text}"
         else:
             ends = times + step.length
             text = f"stamped at the start of its bar and known when that closes, {step} later"
@@ -120,7 +123,8 @@ def _stamped_timing(reading: Reading, step: Step, when: When) -> Timing:
         text += f", shifted to {_signed(when.shift)} that"
     if times.tz is None:
         text += "; with no zone given, it is used as an input from the next date on"
-    return Timing(observed, known, text, doubt)
+    at_stamp = reading.opening or not opens or (assumed and not (step.intraday and step.regular))
+    return Timing(observed, known, text, doubt, pd.Timedelta(0) if at_stamp else step.length)
 
 
 def _dated_early(days: pd.DatetimeIndex, step: Step) -> bool:
@@ -143,17 +147,13 @@ def _after_period(days: pd.DatetimeIndex, step: Step, bars: bool) -> tuple[pd.Da
 
 
 def _on(days: pd.DatetimeIndex, time: timedelta | None, zone: str | tzinfo | None) -> Moments:
-    exact = None if time is None or zone is None else instants(_localized(days + time, zone))
+    exact = None if time is None or zone is None else instants(localized(days + time, zone))
     return Moments(dates(wall_clock(days)), exact)
 
 
 def _at(times: pd.DatetimeIndex) -> Moments:
     # A bar that closes at midnight belongs to the day that is ending.
-    return Moments(dates(wall_clock(times - _TICK)), None if times.tz is None else instants(times))
-
-
-def _localized(clock: pd.DatetimeIndex, zone: str | tzinfo | None) -> pd.DatetimeIndex:
-    return clock.tz_localize(zone, ambiguous=np.zeros(len(clock), dtype=bool), nonexistent="shift_forward")
+    return Moments(dates(wall_clock(times - TICK)), None if times.tz is None else instants(times))
 
 
 def _clock(time: timedelta) -> str:
