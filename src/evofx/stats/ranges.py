@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from evofx.arrays import Flags, Floats
+from evofx.arrays import Flags, Floats, Integers
 
 _ROUNDING = 1e-12  # an outcome this near the end of its range is inside it, as on a rate that never moves
 
@@ -85,7 +85,7 @@ def christoffersen(misses: Flags, horizon: int = 1) -> float:
     return _likelihood_ratio_test(pairs, np.outer(pairs.sum(axis=1), pairs.sum(axis=0)) / pairs.sum(), horizon)
 
 
-def _likelihood_ratio_test(counts: Floats, expected: Floats, horizon: int) -> float:
+def _likelihood_ratio_test(counts: Integers, expected: Floats, horizon: int) -> float:
     """Overlap multiplies the variance of a count by the horizon at most, so dividing by it errs toward silence."""
     statistic = 2 * special.rel_entr(counts, expected).sum() / horizon
     return float(special.chdtrc(1, max(statistic, 0)))

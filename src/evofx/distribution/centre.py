@@ -1,0 +1,46 @@
+"""How far a centre may leave no change."""
+
+import numpy as np
+
+from evofx.arrays import Floats
+from evofx.distribution.moves import once_complete, totals_after
+from evofx.distribution.scale import Scale
+from evofx.stats.smoothing import decayed_sum, running_mean
+
+_DRIFT_MEMORY = 1000  # steps
+_LEAST_ROWS = 100  # a mean of fewer is so noisy that it would spoil the record
+_RECORD_MEMORY = 2000  # independent outcomes
+_LEAST_T = 1.645  # one-sided, at 5%
+_VARIANCE = 1.7  # of an outcome, in squared scales
+_WILDEST = 5.0  # scales
+
+
+def support(forecast: Floats, scale: Scale, horizon: int) -> Floats:
+    """The share of each row's forecast (NaN where there is none) that the earlier ones have earned, from 0 to 1.
+
+    It is the slope of outcomes on forecasts, shrunk to nothing until its t-statistic, with overlap, is significant.
+    """
+    unit = scale.over(horizon)
+    unit = np.where(unit > 0, unit, np.nan)
+    outcome = np.clip(totals_after(scale.moves.capped, horizon) / unit, -_WILDEST, _WILDEST)
+    expected = np.where(np.isnan(outcome), np.nan, np.clip(forecast / unit, -_WILDEST, _WILDEST))
+    decay = 1 - 1 / (_RECORD_MEMORY * horizon)
+    product, square = (
+        decayed_sum(np.nan_to_num(once_complete(expected * each, horizon)), decay) for each in (outcome, expected)
+    )
+    earned = (product > 0) & (square > 0)
+    slope = np.where(earned, product, 0) / np.where(earned, square, 1)
+    t_squared = slope * product / (horizon * _VARIANCE)
+    return np.minimum(slope, 1) * (1 - _LEAST_T**2 / np.maximum(t_squared, _LEAST_T**2))
+
+
+def drift(scale: Scale, horizon: int, anchor: Floats | float = 0.0) -> Floats:
+    """A centre where no model forecasts the horizon: `anchor` (no change, or the forward), moved toward the mean
+    return of recent years as far as that has been borne out. For most currencies it has not.
+
+    A steady drift has the same record at every horizon, so single steps are scored, whose outcomes come soonest.
+    """
+    trend = running_mean(scale.moves.capped, 1 - 1 / _DRIFT_MEMORY)
+    trend[:_LEAST_ROWS] = 0
+    centre: Floats = anchor + support(trend, scale, 1) * (horizon * trend - anchor)
+    return centre

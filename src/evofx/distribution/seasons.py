@@ -1,0 +1,78 @@
+"""How much busier than usual the market is at each time of the day and the week.
+
+A step is known by the time at which it starts, so that nothing depends on the stamps of later rows.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from evofx.arrays import Floats, Integers
+from evofx.compute.compiling import compiled
+from evofx.distribution.moves import Moves, once_complete, totals_after
+from evofx.stats.smoothing import running_mean
+
+_DAY = 1440  # minutes
+_SLOT = 10  # minutes: finer steps share an estimate
+_LEVEL_DAYS = 20
+_DAY_MEMORY, _DAY_PRIOR = 250, 4.0  # in steps seen at that time of day
+_WEEK_MEMORY, _WEEK_PRIOR = 250, 20.0
+_DAILY_WEEK_PRIOR = 100.0  # weekdays differ much less than hours
+
+
+@dataclass(frozen=True, eq=False)
+class Seasons:
+    """`ahead` is the size of the step after each row, relative to the average step. `minutes` count from the start of
+    the week."""
+
+    ahead: Floats
+    minutes: Integers
+
+    @classmethod
+    def of(cls, moves: Moves, sizes: Floats) -> "Seasons":
+        flat = np.ones(len(sizes))
+        if moves.times is None:
+            return cls(flat, np.zeros(len(sizes), np.int64))
+        minutes = moves.times.astype("datetime64[m]").astype(np.int64) % (7 * _DAY)
+        intraday = moves.steps_per_day > 1
+        if not intraday:
+            minutes -= minutes % _DAY
+        level = running_mean(sizes, 1 - 1 / (_LEVEL_DAYS * moves.steps_per_day))
+        relative = sizes / np.where(level > 0, level, np.nan)
+        shared, slots = max(1, moves.steps_per_day * _SLOT // _DAY), minutes // _SLOT
+        daily = flat
+        if intraday:
+            daily = _slot_means(relative, slots % (_DAY // _SLOT), 1, shared * _DAY_MEMORY, flat, shared * _DAY_PRIOR)
+        prior = _WEEK_PRIOR if intraday else _DAILY_WEEK_PRIOR
+        return cls(_slot_means(relative, slots, 1, shared * _WEEK_MEMORY, daily, shared * prior), minutes)
+
+    @property
+    def behind(self) -> Floats:
+        """The same for the step into each row."""
+        return np.append(1.0, self.ahead[:-1])
+
+    def over(self, horizon: int) -> Floats:
+        """The relative size of the return over the next steps: the root of their sum of squares, as that was on
+        recent rows with the same time of the week or, failing those, of the day."""
+        if horizon == 1:
+            return self.ahead
+        squares = self.behind**2
+        sums = once_complete(totals_after(squares, horizon), horizon)
+        expected = horizon * running_mean(squares, 0.999)
+        for slots in self.minutes % _DAY, self.minutes:
+            expected = _slot_means(sums, slots, horizon, 4, expected, 0.1)
+        return np.sqrt(expected)
+
+
+@compiled
+def _slot_means(values: Floats, slots: Integers, delay: int, memory: int, prior: Floats, weight: float) -> Floats:
+    """The mean so far in each row's slot, shrunk to its prior. A value belongs to the slot of `delay` rows before."""
+    totals, counts, means = np.zeros(7 * _DAY), np.zeros(7 * _DAY), np.empty(len(values))
+    decay = 1 - 1 / memory
+    for row, slot in enumerate(slots):
+        if row >= delay and not np.isnan(values[row]):
+            earlier = slots[row - delay]
+            totals[earlier] = decay * totals[earlier] + values[row]
+            counts[earlier] = decay * counts[earlier] + 1
+        means[row] = (totals[slot] + weight * prior[row]) / (counts[slot] + weight)
+    return means
