@@ -24,10 +24,14 @@ UNDEFINED = Test(float("nan"), float("nan"))
 _NO_DIFFERENCE = Test(0.0, 1.0)
 
 
+def require_cases(count: int) -> None:
+    if count < 2:
+        raise InputError("There is too little data to compare forecasts: a test needs at least two.")
+
+
 def mean_test(gains: Floats, lags: int = 0) -> Test:
     """Whether the mean is above zero, by its Newey-West error."""
-    if len(gains) < 2:
-        raise InputError("There is too little data to compare forecasts: a test needs at least two.")
+    require_cases(len(gains))
     centred = gains - gains.mean()
     variance = centred @ centred + 2 * sum(
         (1 - lag / (lags + 1)) * (centred[lag:] @ centred[:-lag]) for lag in range(1, lags + 1)
