@@ -34,13 +34,12 @@ def support(forecast: Floats, scale: Scale, horizon: int) -> Floats:
     return np.minimum(slope, 1) * (1 - _LEAST_T**2 / np.maximum(t_squared, _LEAST_T**2))
 
 
-def drift(scale: Scale, horizon: int, anchor: Floats | float = 0.0) -> Floats:
-    """A centre where no model forecasts the horizon: `anchor` (no change, or the forward), moved toward the mean
-    return of recent years as far as that has been borne out. For most currencies it has not.
+def drift(scale: Scale, horizon: int) -> Floats:
+    """A centre where no model forecasts the horizon: the mean return of recent years, as far as that has been borne
+    out. For most currencies it has not, and the centre is no change.
 
     A steady drift has the same record at every horizon, so single steps are scored, whose outcomes come soonest.
     """
     trend = running_mean(scale.moves.capped, 1 - 1 / _DRIFT_MEMORY)
     trend[:_LEAST_ROWS] = 0
-    centre: Floats = anchor + support(trend, scale, 1) * (horizon * trend - anchor)
-    return centre
+    return horizon * trend * support(trend, scale, 1)

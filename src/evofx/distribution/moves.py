@@ -22,7 +22,7 @@ class Moves:
 
     `returns` are the log returns into each row. `times` say when each price was observed, on the market's clock, and
     `steps_per_day` is 1 for days and anything longer. `high_low` is the log of a bar's high over its low, and
-    `realised` is its realised variance.
+    `realised` is its realised variance. `fixed_times` are the rows' stamps on a clock that never changes.
     """
 
     returns: Floats
@@ -30,6 +30,7 @@ class Moves:
     steps_per_day: int = 1
     high_low: Floats | None = None
     realised: Floats | None = None
+    fixed_times: NDArray[np.datetime64] | None = None
 
     @cached_property
     def limits(self) -> Floats:

@@ -6,6 +6,7 @@ A step is known by the time at which it starts, so that nothing depends on the s
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from evofx.arrays import Floats, Integers
 from evofx.compute.compiling import compiled
@@ -15,9 +16,9 @@ from evofx.stats.smoothing import running_mean
 _DAY = 1440  # minutes
 _SLOT = 10  # minutes: finer steps share an estimate
 _LEVEL_DAYS = 20
-_DAY_MEMORY, _DAY_PRIOR = 250, 4.0  # in steps seen at that time of day
-_WEEK_MEMORY, _WEEK_PRIOR = 250, 20.0
-_DAILY_WEEK_PRIOR = 100.0  # weekdays differ much less than hours
+_MEMORY = 250  # steps seen in a slot, as are the weights of the priors
+_DAY_PRIOR, _WEEK_PRIOR, _REST_PRIOR = 4.0, 20.0, 50.0
+_WEEKDAY_PRIOR = 100.0  # of daily steps, which differ much less than hours
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,18 +34,19 @@ class Seasons:
         flat = np.ones(len(sizes))
         if moves.times is None:
             return cls(flat, np.zeros(len(sizes), np.int64))
-        minutes = moves.times.astype("datetime64[m]").astype(np.int64) % (7 * _DAY)
-        intraday = moves.steps_per_day > 1
-        if not intraday:
-            minutes -= minutes % _DAY
-        level = running_mean(sizes, 1 - 1 / (_LEVEL_DAYS * moves.steps_per_day))
-        relative = sizes / np.where(level > 0, level, np.nan)
-        shared, slots = max(1, moves.steps_per_day * _SLOT // _DAY), minutes // _SLOT
-        daily = flat
-        if intraday:
-            daily = _slot_means(relative, slots % (_DAY // _SLOT), 1, shared * _DAY_MEMORY, flat, shared * _DAY_PRIOR)
-        prior = _WEEK_PRIOR if intraday else _DAILY_WEEK_PRIOR
-        return cls(_slot_means(relative, slots, 1, shared * _WEEK_MEMORY, daily, shared * prior), minutes)
+        minutes, level = _minutes(moves.times), running_mean(sizes, 1 - 1 / (_LEVEL_DAYS * moves.steps_per_day))
+        level, shared = np.where(level > 0, level, np.nan), max(1, moves.steps_per_day * _SLOT // _DAY)
+
+        def by(slots: Integers, values: Floats, prior: Floats, weight: float) -> Floats:
+            return _slot_means(values / level, slots, 1, shared * _MEMORY, prior, shared * weight)
+
+        if moves.steps_per_day == 1:
+            return cls(by(minutes // _DAY, sizes, flat, _WEEKDAY_PRIOR), minutes - minutes % _DAY)
+        ahead = by(minutes // _SLOT, sizes, by(minutes % _DAY // _SLOT, sizes, flat, _DAY_PRIOR), _WEEK_PRIOR)
+        # What is left: Asia does not change its clocks, and a wide spread stretches a bar more than its return.
+        fixed = minutes if moves.fixed_times is None else _minutes(moves.fixed_times)
+        left = np.abs(moves.capped) / np.append(1.0, ahead[:-1])
+        return cls(ahead * by(fixed % _DAY // _SLOT, left, flat, _REST_PRIOR), minutes)
 
     @property
     def behind(self) -> Floats:
@@ -62,6 +64,10 @@ class Seasons:
         for slots in self.minutes % _DAY, self.minutes:
             expected = _slot_means(sums, slots, horizon, 4, expected, 0.1)
         return np.sqrt(expected)
+
+
+def _minutes(times: NDArray[np.datetime64]) -> Integers:
+    return times.astype("datetime64[m]").astype(np.int64) % (7 * _DAY)
 
 
 @compiled
