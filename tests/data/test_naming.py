@@ -87,7 +87,7 @@ def test_show_prints_json_and_needs_no_heavy_library():
     done = run("-X", "importtime", "-m", "evofx", "data", "show", "EURUSD", "--json")
     assert json.loads(done.stdout)["first"] == {"time": "1999-01-04", "value": 1.1789}
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-    assert imported & {"pandas", "numba", "scipy", "httpx", "charset_normalizer"} == {"pandas"}
+    assert imported & {"pandas", "numba", "scipy", "httpx", "chardet"} == {"pandas"}
 
 
 def test_a_bad_file_exits_with_status_2(file):

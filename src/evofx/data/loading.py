@@ -4,7 +4,7 @@ import os
 import re
 from dataclasses import replace
 from pathlib import Path
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 import pandas as pd
 
@@ -14,6 +14,9 @@ from evofx.data.series import Series, build_series
 from evofx.data.spec import Parts, is_file, parse_when, split_spec
 from evofx.errors import InputError
 from evofx.files import expanded
+
+if TYPE_CHECKING:
+    from evofx.data.reader.typed_table import TypedTable
 
 SeriesLike: TypeAlias = str | os.PathLike[str] | pd.Series | pd.DataFrame | Series
 _EXTENSIONS = r"(?i)(\.(csv|tsv|txt|dat|xls[xmb]?|ods|parquet|pq|gz|bz2|xz|zip))+$"
@@ -49,6 +52,22 @@ def load(source: SeriesLike, *, name: str | None = None, when: str | None = None
             return build_series(read_pair(*pair), given, "".join(pair))
     path = _existing(text)
     return build_series(_read_file(path, text, given), given, str(path.absolute()))
+
+
+def read_frame(source: str | os.PathLike[str] | pd.DataFrame | pd.Series) -> "TypedTable":
+    """A whole table with its columns typed, its rows unsorted and repeats kept. #NAME picks a sheet."""
+    from evofx.data.reader.formats import open_file
+    from evofx.data.reader.frames import frame_table
+    from evofx.data.reader.sheets import read_one
+    from evofx.data.reader.typed_table import typed_table
+
+    if isinstance(source, pd.DataFrame | pd.Series):
+        return typed_table(frame_table(pd.DataFrame(source), Origin("The DataFrame", "row")), parse_when(None))
+    if not isinstance(source, str | os.PathLike):
+        raise InputError(f"A table cannot be a {type(source).__name__}. Give a file, or a DataFrame with dates.")
+    text, given = split_spec(os.fspath(source))
+    sheets = open_file(_existing(text), text)
+    return read_one(sheets, text, given.name, lambda table, _: typed_table(table, parse_when(given.when)))
 
 
 def read_columns(source: str | os.PathLike[str] | pd.DataFrame) -> pd.DataFrame:

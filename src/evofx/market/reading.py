@@ -8,7 +8,7 @@ from pathlib import Path
 from reprlib import repr as brief
 from typing import Any
 
-from charset_normalizer import from_bytes
+import chardet
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
@@ -48,13 +48,16 @@ def _read_file(source: object) -> dict[str, Any]:
         ) from error
     if len(content) > MOST_BYTES:
         raise InputError(f"{source} is over {MOST_BYTES:,} bytes, too large to be a scenario. Give a TOML file.")
-    text = from_bytes(content, cp_isolation=["utf_8", "utf_16"], threshold=1.0).best()
-    if text is None:
+    encoding = chardet.detect(content, include_encodings=["utf-8", "utf-8-sig", "utf-16"], no_match_encoding=None)[
+        "encoding"
+    ]
+    if encoding is None:
         raise InputError(f"{source} is not UTF-8 text. Give a TOML file, saved as UTF-8.")
+    text = content.decode(encoding)
     try:
-        return {"name": path.stem[:80]} | tomllib.loads(str(text))
+        return {"name": path.stem[:80]} | tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{source} is not valid TOML: {error}.{_line_at_fault(str(text), error)}") from error
+        raise InputError(f"{source} is not valid TOML: {error}.{_line_at_fault(text, error)}") from error
 
 
 def _line_at_fault(text: str, error: Exception) -> str:

@@ -6,37 +6,33 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+import chardet
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
-from charset_normalizer import from_bytes
 
 from evofx.arrays import Integers
 from evofx.data.reader.grid import ROWS, Grid
 from evofx.data.reader.layout import find_body
-from evofx.data.reader.limits import require_rows
+from evofx.data.reader.limits import MAX_CELLS, require_rows
 from evofx.data.reader.table import SAMPLE_ROWS, SPACES
 from evofx.data.reading import Origin
 from evofx.errors import InputError
 
 _SIGNS = ("\t", ";", "|", ",")
-_ENCODINGS = "ascii utf_8 utf_16 utf_16_le utf_16_be utf_32 cp1252 cp1250 cp1251 cp1254 cp932 gb18030 big5 cp949"
-_CHUNK_CHARACTERS = 2**24
+# A header has too few letters to tell more code pages apart: with Chinese ones allowed, Russian is taken for Chinese.
+_ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252 cp1250 cp1251 cp1254 cp932"
+_CHUNK_CHARACTERS = 2**22
 
 
 def decode(data: bytes, origin: Origin) -> str:
-    # Tables are mostly punctuation, which the library's default threshold takes for a wrong decoding.
-    matches = from_bytes(data, cp_isolation=_ENCODINGS.split(), threshold=1.0)
-    # It also ranks a column of currency signs below the letters that a code page makes of their UTF-8.
-    match = max(matches, key=lambda each: each.encoding == "utf_8" and each.multi_byte_usage > 0, default=None)
-    text = "\0" if match is None else str(match)
-    if control := re.search(r"[\x00-\x08]", text[:4096]):
-        line = text.count("\n", 0, control.start()) + 1
+    encoding = chardet.detect(data, include_encodings=_ENCODINGS.split())["encoding"]
+    if encoding is None:
         raise InputError(
-            f"{origin.at(line)}: this is binary data, not a table. Give a CSV, TSV, Excel or Parquet file, "
+            f"{origin.at(1)}: this is binary data, not a table. Give a CSV, TSV, Excel or Parquet file, "
             "or a gzip or zip of one."
         )
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    text = data.decode(encoding, errors="replace")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def split_text(text: str, origin: Origin) -> Grid:
@@ -53,7 +49,7 @@ def split_text(text: str, origin: Origin) -> Grid:
     signs = _SIGNS if re.search(r"[^\d\s],\S", top) else _SIGNS[:-1]
     signed = any(2 * sum(sign in line for line in whole) > len(whole) for sign in signs)
     present = [separator for separator in (_SIGNS if signed else _SIGNS + SPACES) if separator in top] or [","]
-    fitting = (s for s in present if find_body(_split(top, s, origin, strict=False).head(SAMPLE_ROWS)))
+    fitting = (s for s in present if find_body(_split(top, s, origin, strict=False).head()))
     return _split(text, next(fitting, present[0]), origin, strict=True)
 
 
@@ -73,21 +69,29 @@ def _split(text: str, separator: str, origin: Origin, *, strict: bool) -> Grid:
     written = separator
     if separator in SPACES:
         text, separator = re.sub(separator + "+", "\t", re.sub(r"(?m)^ +|(?<=^#) +| +$", "", text)), "\t"
-    if strict:
+    if strict and len(text) > MAX_CELLS:
         require_rows(origin, 0, cells=text.count(separator))
     # Only lines up to the last quotation mark need a real parser; splitting the rest is ten times faster.
     quoted_end = (text.find("\n", text.rfind('"')) + 1 or len(text)) if '"' in text else 0
-    chunks, lines = [pa.array([], ROWS)], [np.empty(0, dtype=np.int64)]
-    for rows, numbers in _quoted_rows(text[:quoted_end], separator, origin, strict):
-        chunks.append(rows)
-        lines.append(numbers)
-    line = text.count("\n", 0, quoted_end) + 1
-    for chunk in _chunks(text, quoted_end):
-        plain = pc.split_pattern(pa.array([chunk.removesuffix("\n")], pa.large_string()), "\n").values
-        chunks.append(pc.split_pattern(plain, separator).cast(ROWS))
-        lines.append(np.arange(line, line + len(plain)))
-        line += len(plain)
-    return Grid(origin, pa.concat_arrays(chunks), np.concatenate(lines), written)
+    parts = list(_quoted_rows(text[:quoted_end], separator, origin, strict))
+    plain = _plain_rows(text[quoted_end:], separator)
+    parts.append((plain, np.arange(len(plain)) + text.count("\n", 0, quoted_end) + 1))
+    rows, lines = zip(*parts, strict=True)
+    return Grid(origin, pa.concat_arrays(rows) if len(rows) > 1 else plain, np.concatenate(lines), written)
+
+
+def _plain_rows(text: str, separator: str) -> pa.Array:
+    """Only the cells' bounds are found. Each keeps the separator or line break after it, for the grid to trim."""
+    codes = np.frombuffer((text + "\n" * (text[-1:] not in "\n")).encode(), np.uint8)
+    bounds, row_ends = [np.zeros(1, np.int64)], [np.zeros(1, bool)]
+    for start in range(0, len(codes), _CHUNK_CHARACTERS):
+        chunk = codes[start : start + _CHUNK_CHARACTERS]
+        ends = np.flatnonzero((chunk == ord(separator)) | (chunk == ord("\n")))
+        bounds.append(ends + (start + 1))
+        row_ends.append(chunk[ends] == ord("\n"))
+    offsets = np.concatenate(bounds)
+    cells = pa.LargeStringArray.from_buffers(len(offsets) - 1, pa.py_buffer(offsets), pa.py_buffer(codes))
+    return pa.LargeListArray.from_arrays(np.append(0, np.flatnonzero(np.concatenate(row_ends))), cells)
 
 
 def _quoted_rows(text: str, separator: str, origin: Origin, strict: bool) -> Iterator[tuple[pa.Array, Integers]]:
@@ -117,13 +121,9 @@ def _quoted_rows(text: str, separator: str, origin: Origin, strict: bool) -> Ite
 
 
 def _lines(text: str) -> Iterator[str]:
-    for chunk in _chunks(text, 0):
-        yield from io.StringIO(chunk)
-
-
-def _chunks(text: str, start: int) -> Iterator[str]:
-    """Whole lines, a few megabytes at a time, so that no second copy of a large file is made."""
+    """A few megabytes at a time, so that no second copy of a large file is made."""
+    start = 0
     while start < len(text):
         end = text.find("\n", start + _CHUNK_CHARACTERS) + 1 or len(text)
-        yield text[start:end]
+        yield from io.StringIO(text[start:end])
         start = end

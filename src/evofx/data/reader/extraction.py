@@ -12,9 +12,10 @@ import pandas as pd
 from evofx.arrays import Floats, Integers
 from evofx.data.ordering import in_zone
 from evofx.data.reader.bars import find_side, is_metatrader, read_bar
-from evofx.data.reader.headers import fold, role_of, zone_named
-from evofx.data.reader.irregular_rows import short_rows, undated_rows
-from evofx.data.reader.numbers import holds_numbers, matching, parse_numbers
+from evofx.data.reader.cells import is_text, matching
+from evofx.data.reader.headers import fold, role_of
+from evofx.data.reader.irregular_rows import refuse_cut_off, short_rows, undated_rows
+from evofx.data.reader.numbers import column_values, parse_numbers
 from evofx.data.reader.price_columns import (
     BarColumns,
     counts_rows,
@@ -24,7 +25,7 @@ from evofx.data.reader.price_columns import (
     price_columns,
 )
 from evofx.data.reader.selection import refuse_mixed_series, select
-from evofx.data.reader.table import Column, RawTable, is_text
+from evofx.data.reader.table import Column, RawTable
 from evofx.data.reader.time_columns import Timeline, find_timeline, is_secondary
 from evofx.data.reading import Bar, Reading
 from evofx.data.spec import When
@@ -41,13 +42,14 @@ def read_table(table: RawTable, stem: str | None, name: str | None, when: When) 
     rows = np.flatnonzero(picked & timeline.times.notna())
     times = timeline.times[rows]
     newest_first = len(rows) > 1 and times[0] > times[-1]
-    numbers = [column for column in others if holds_numbers(column) or column in columns]
+    numbers = [column for column in others if column.holds_numbers or column in columns]
     bar = find_bar(table, columns if len(columns) > 3 else numbers, newest_first)
     chosen = price_columns(table, columns, bar)
     if block := _own_block(table, timeline, numbers, chosen[0]):
         return read_table(replace(table, columns=block), stem, name, when)
     notes = undated_rows(table, timeline, chosen[0], picked)
-    values = np.mean([_values(table, column, rows, when.mark, notes) for column in chosen], axis=0)
+    values = np.mean([column_values(table, column, rows, when.mark, notes) for column in chosen], axis=0)
+    refuse_cut_off(table, timeline.used, rows[~np.isnan(values)])
     refuse_mixed_series(table, others, rows, values, name)
     notes += short_rows(table, rows[~np.isnan(values)])
     if not bar and any(c not in chosen and not c.hints and not is_bookkeeping(table, c) for c in columns):
@@ -58,15 +60,15 @@ def read_table(table: RawTable, stem: str | None, name: str | None, when: When) 
         notes += _close_is_open(table, bar)
     rest = read_bar(chosen, numbers, bar, cache(lambda column: _side_values(table, column, rows, when.mark)))
     for units in (column for column in numbers if column.role == "units" and column not in chosen):
-        sizes = _values(table, units, rows, when.mark, [])
+        sizes = column_values(table, units, rows, when.mark, [])
         if len(set(sizes)) > 1 and set(sizes) <= {10.0**power for power in range(7)} and _steadier(values, sizes):
             values, rest = values / sizes, Bar()
             notes.append(f"the number of units quoted in {units} changes, so each price is divided by it")
     for spare in timeline.spare:
         if "date" in spare.hints and re.search("releas|publi|vintage|announc", fold(spare.title)):
             notes.append(f"it is dated by {timeline.used[0]}, and {spare} is not used")
-    hints, zone = chosen[0].hints, zone_named(" ".join(title for c in timeline.used for title in c.titles))
-    if is_metatrader(numbers) and holds_numbers(timeline.used[0]):
+    hints = chosen[0].hints
+    if is_metatrader(numbers) and timeline.used[0].holds_numbers:
         times = times.tz_localize(None)  # its seconds since 1970 are counted on the server's clock
     return Reading(
         name=_display_name(stem, name, chosen[0].title) if stem else name or chosen[0].title or "series",
@@ -79,7 +81,7 @@ def read_table(table: RawTable, stem: str | None, name: str | None, when: When) 
         bars=bar is not None or all(any(part in c.hints for c in numbers) for part in ("high", "low")),
         opening=chosen[0].role == "open" or (bar is not None and chosen == [bar.open]) or {"open"} == hints - _SIDES,
         stamp="close" if re.search(r"\b(clos|end)", fold(timeline.used[0].title)) else None,
-        zone=zone if times.tz is None else None,
+        zone=timeline.zone,
         side=find_side(chosen, numbers, stem or ""),
         bar=rest,
         notes=tuple(dict.fromkeys(notes)),
@@ -100,7 +102,7 @@ def read_all(table: RawTable, when: When) -> pd.DataFrame:
         )
     (heading, timeline), *ends = ((each, find_timeline(table, when.order, c)) for each, c in dated.items())
     rows = np.flatnonzero(timeline.times.notna())
-    columns = [c for c in table.columns if c.title and fold(c.title) not in headings and holds_numbers(c)]
+    columns = [c for c in table.columns if c.title and fold(c.title) not in headings and c.holds_numbers]
     columns = [column for column in columns if column not in timeline.spare and not counts_rows(table, column)]
     titles = pd.Index([" ".join(column.titles[-1].split()) for column in columns])  # above any row of units
     if titles.has_duplicates:
@@ -115,7 +117,7 @@ def read_all(table: RawTable, when: When) -> pd.DataFrame:
 
     def values(column: Column) -> Floats:
         percent = is_text(column.sample) and matching(column.sample, r"\d ?%$").any()
-        return _values(table, column, rows, when.mark, []) / (100 if percent else 1)
+        return column_values(table, column, rows, when.mark, []) / (100 if percent else 1)
 
     times = zoned(timeline)
     frame = pd.DataFrame(dict(zip(titles, map(values, columns), strict=True)), index=times.rename(heading))
@@ -156,25 +158,13 @@ def _steadier(values: Floats, sizes: Floats) -> bool:
     return bool(each < whole)
 
 
-def _values(table: RawTable, column: Column, rows: Integers, mark: str | None, notes: list[str]) -> Floats:
-    cells = column.take(rows)
-    numbers = parse_numbers(cells, table, mark, lambda row: table.origin.at(table.rows[rows[row]]))
-    if numbers.unreadable.any():
-        row = int(numbers.unreadable.argmax())
-        raise InputError(
-            f"{table.origin.at(table.rows[rows[row]])}: {cells[row].as_py()[:40]!r} in {column} is not a number "
-            "like the others there. Correct it, or leave the cell empty."
-        )
-    notes += filter(None, [numbers.note])
-    return numbers.values
-
-
 def _side_values(table: RawTable, column: Column, rows: Integers, mark: str | None) -> Floats:
     """NaN for whatever cannot be read: a fault beside the prices is no reason to refuse them."""
     try:
-        return parse_numbers(column.take(rows), table, mark, str).values
+        values = parse_numbers(column.take(rows), table, mark, str).values
     except InputError:
         return np.full(len(rows), np.nan)
+    return np.where(rows == column.size - 1, np.nan, values) if column is table.cut else values
 
 
 def _close_is_open(table: RawTable, bar: BarColumns) -> Iterator[str]:

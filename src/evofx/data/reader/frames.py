@@ -8,7 +8,9 @@ from datetime import date, time, timedelta
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from evofx.data.reader.cells import as_text
 from evofx.data.reader.grid import Grid
 from evofx.data.reader.limits import require_bytes, require_rows
 from evofx.data.reader.table import Column, RawTable
@@ -57,8 +59,12 @@ def sheet_grids(data: bytes, origin: Origin) -> Iterator[tuple[str, Grid]]:
 def _column(number: int, header: Hashable, series: pd.Series) -> Column:
     if isinstance(series.dtype, pd.PeriodDtype):
         series = series.dt.start_time
-    if series.dtype.kind in "Miuf" and not isinstance(series.dtype, pd.SparseDtype):
+    if isinstance(series.dtype, pd.SparseDtype):
+        series = series.sparse.to_dense()
+    if series.dtype.kind in "Miuf":
         cells = pa.array(series, from_pandas=True)
+    elif pd.api.types.infer_dtype(getattr(series.dtype, "categories", series)) in ("string", "boolean"):
+        cells = pc.utf8_trim_whitespace(as_text(pa.array(series, from_pandas=True)))
     else:
         values = series.astype(object).where(series.notna(), "")
         cells = pa.array([_text(value).strip() for value in values], pa.large_string())

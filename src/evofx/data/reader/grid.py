@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from evofx.arrays import Integers
+from evofx.data.reader.table import SAMPLE_ROWS
 from evofx.data.reading import Origin
 
 ROWS = pa.large_list(pa.large_string())
@@ -17,7 +18,7 @@ _BLANKS = " \t\r\n\N{NO-BREAK SPACE}\N{ZERO WIDTH NO-BREAK SPACE}\N{ZERO WIDTH S
 
 @dataclass(eq=False)
 class Grid:
-    """`rows` may differ in length; `lines` are their numbers in the file."""
+    """`rows` may differ in length; `lines` are their numbers in the file. A cell may still end in its separator."""
 
     origin: Origin
     rows: pa.LargeListArray
@@ -35,7 +36,11 @@ class Grid:
     def cells(self, column: int, rows: Integers) -> pa.Array:
         """Without the blanks around them, and empty where a row is too short."""
         positions = pa.array(self.rows.offsets.to_numpy()[rows] + column, mask=self.widths[rows] <= column)
-        return pc.utf8_trim(self.rows.values.take(positions), _BLANKS).fill_null("")
+        cells = pc.utf8_rtrim(self.rows.values.take(positions), _BLANKS + (self.separator or ""))
+        return pc.utf8_ltrim(cells, _BLANKS).fill_null("")
 
-    def head(self, count: int) -> list[list[str]]:
-        return [[cell.strip(_BLANKS) for cell in row] for row in self.rows[:count].to_pylist()]
+    def head(self) -> list[list[str]]:
+        """Enough rows to find the table in: all of a short file, and fewer of a long one the wider it is."""
+        count = SAMPLE_ROWS if len(self.rows) <= SAMPLE_ROWS else np.clip(50_000 // self.widths.max(), 100, SAMPLE_ROWS)
+        ends = _BLANKS + (self.separator or "")
+        return [[cell.rstrip(ends).lstrip(_BLANKS) for cell in row] for row in self.rows[:count].to_pylist()]

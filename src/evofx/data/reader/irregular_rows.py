@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from evofx.arrays import Flags, Integers
+from evofx.data.reader.cells import as_text, matching, numeric
 from evofx.data.reader.date_text import days_named, meanings
 from evofx.data.reader.headers import names_summary, role_of
-from evofx.data.reader.numbers import matching, numeric
-from evofx.data.reader.table import Column, RawTable, as_text
+from evofx.data.reader.table import Column, RawTable
 from evofx.data.reader.time_columns import Timeline
 from evofx.data.reading import counted
 from evofx.errors import InputError
@@ -36,6 +36,15 @@ def undated_rows(table: RawTable, timeline: Timeline, column: Column, picked: Fl
         return []
     first = f"{table.origin.unit} {table.rows[rows[has_number][0]]}"
     return [f"skipped {counted(has_number.sum(), 'row')} with a total or an undated number, from {first} on"]
+
+
+def refuse_cut_off(table: RawTable, columns: list[Column], rows: Integers) -> None:
+    if table.cut and table.cut in columns and len(rows) and rows[-1] == table.cut.size - 1:
+        raise InputError(
+            f"{table.origin.at(table.rows[-1])}: the file ends in {table.cut.take(rows[-1:])[0].as_py()[:40]!r}, which "
+            "is shorter than the cells above it, so it may have been cut off. Download it again or remove the line. "
+            "If the line is whole, fill all its cells and end it with a line break."
+        )
 
 
 def short_rows(table: RawTable, rows: Integers) -> Iterator[str]:

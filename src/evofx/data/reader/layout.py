@@ -8,27 +8,28 @@ from itertools import zip_longest
 import numpy as np
 import pyarrow as pa
 
+from evofx.data.reader.cells import matching, numeric
 from evofx.data.reader.date_text import month_named
 from evofx.data.reader.grid import ROWS, Grid
 from evofx.data.reader.headers import role_of
 from evofx.data.reader.limits import require_rows
-from evofx.data.reader.numbers import matching, numeric
-from evofx.data.reader.table import SAMPLE_ROWS, SPACES, Column, RawTable
+from evofx.data.reader.table import SPACES, Column, RawTable
 from evofx.data.reader.timestamps import stamp_form
 from evofx.errors import InputError
 
 Rows = list[list[str]]
 _FIRST_ROWS = 60
+_FIRST_COLUMNS = 60
 
 
 def find_table(grid: Grid) -> RawTable:
     require_rows(grid.origin, len(grid.rows), int(grid.widths.max(initial=0)))
-    head = grid.head(SAMPLE_ROWS)
+    head = grid.head()
     if len(head) == len(grid.rows) and _runs_across(head):
         grid = Grid.of(replace(grid.origin, unit="column"), list(zip_longest(*head, fillvalue="")))
-        head = grid.head(SAMPLE_ROWS)
+        head = grid.head()
     elif len(head) == len(grid.rows) and (by_month := _month_by_month(grid, head)):
-        grid, head = by_month, by_month.head(SAMPLE_ROWS)
+        grid, head = by_month, by_month.head()
     body = find_body(head)
     if body is None:
         filled = [row for row, cells in enumerate(head) if any(cells)]
@@ -70,7 +71,8 @@ def find_body(rows: Rows) -> tuple[int, int] | None:
     numbers = [{column for column, _ in enumerate(row) if next(flags)} for row in rows]
     dated: dict[tuple[bool, int], list[int]] = defaultdict(list)
     for row in [row for row, columns in enumerate(numbers) if columns][:_FIRST_ROWS]:
-        for column, cell in enumerate(rows[row]):
+        cells = list(enumerate(rows[row]))
+        for column, cell in cells[:_FIRST_COLUMNS] + cells[_FIRST_COLUMNS:][-1:]:
             if (len(numbers[row]) > 1 or column not in numbers[row]) and (form := stamp_form(cell)):
                 dated[form == "text", column].append(row)
     if not dated:

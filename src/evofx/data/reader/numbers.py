@@ -7,25 +7,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from evofx.arrays import Flags, Floats
-from evofx.data.reader.table import Column, RawTable, distinct, is_text
+from evofx.arrays import Flags, Floats, Integers
+from evofx.data.reader.cells import PLAIN, distinct, floats, is_text, matching, spelling, undecorated
+from evofx.data.reader.irregular_rows import refuse_cut_off
+from evofx.data.reader.table import Column, RawTable
 from evofx.data.spec import MARKS
 from evofx.errors import InputError
 
-_PLAIN = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 _MISSING = r"(?i)^([^\pL\pN]*|n\W?[acde]\W?|nan|nat|null|none|nil|missing|<na>|x|s/?d|k\.a\.|н/д|#.*|: \w+)$"
-# The bracketed letters are what €, £ and ¥ become when a file has too few words to show its code page.
-_SIGN = r"(?:[A-Z]{0,2}\p{Sc}|[ЂŁЈĄҐ]|kr\.?|zł|Kč|Ft|Fr\.|Rs\.?|Rp|TL|lei|руб\.?|円|元)"  # noqa: RUF001
-_CLEANING = (
-    (r'^="(.*)"$|^\'(.*?)\'?$', r"\1\2"),
-    (r"[\x{2212}\x{2013}]", "-"),
-    (r"^\((.*)\)$", r"-\1"),
-    # A code with a digit or two, such as EUR1, is a name.
-    (rf"^([+-]?)(?:{_SIGN} ?([+-]?[\d.,])|[A-Z]{{3}}(?: ([+-]?\d)|([\d.,]{{4}})))", r"\1\2\3\4"),
-    # Statistical offices mark provisional and estimated figures with a letter.
-    (rf"(\d)(?: ?(?:{_SIGN}|[A-Z]{{3}}|%|\*+|\([a-zA-Z]\))| [bepr])$", r"\1"),
-    (r"[ '\x{2019}](\d{3})", r"\1"),
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,33 +26,19 @@ class Numbers:
     note: str | None = None
 
 
-def matching(cells: pa.Array, pattern: str) -> Flags:
-    return np.asarray(pc.match_substring_regex(cells, pattern).fill_null(False).to_numpy(zero_copy_only=False))
-
-
-def floats(cells: pa.Array) -> Floats:
-    """Plainly written numbers; NaN for anything else."""
-    try:
-        numbers = cells.cast(pa.float64(), safe=False)
-    except pa.ArrowInvalid:
-        numbers = pc.if_else(matching(cells, _PLAIN), cells, None).cast(pa.float64())
-    return np.array(numbers.to_numpy(zero_copy_only=False))
-
-
-def numeric(cells: pa.Array) -> Flags:
-    """Which cells are numbers in some spelling."""
-    if not is_text(cells):
-        typed = pa.types.is_integer(cells.type) or pa.types.is_floating(cells.type)
-        return ~np.isnan(floats(cells)) if typed else np.zeros(len(cells), dtype=bool)
-    found = matching(cells, _PLAIN).copy()
-    if (dressed := ~found & matching(cells, r"\pN")).any():
-        found[dressed] = matching(_cleaned(cells.filter(dressed)), "|".join(_spelling(mark) for mark in MARKS))
-    return found
-
-
-def holds_numbers(column: Column) -> bool:
-    count = numeric(column.sample).sum()
-    return bool(count and (not is_text(column.sample) or count >= matching(column.sample, r"\d").sum() / 2))
+def column_values(table: RawTable, column: Column, rows: Integers, mark: str | None, notes: list[str]) -> Floats:
+    """The numbers in these rows, NaN where missing. Anything else in them is refused."""
+    refuse_cut_off(table, [column], rows)
+    cells = column.take(rows)
+    numbers = parse_numbers(cells, table, mark, lambda row: table.origin.at(table.rows[rows[row]]))
+    if numbers.unreadable.any():
+        row = int(numbers.unreadable.argmax())
+        raise InputError(
+            f"{table.origin.at(table.rows[rows[row]])}: {cells[row].as_py()[:40]!r} in {column} is not a number "
+            "like the others there. Correct it, or leave the cell empty."
+        )
+    notes += filter(None, [numbers.note])
+    return numbers.values
 
 
 def parse_numbers(cells: pa.Array, table: RawTable, told: str | None, place: Callable[[int], str]) -> Numbers:
@@ -73,8 +48,10 @@ def parse_numbers(cells: pa.Array, table: RawTable, told: str | None, place: Cal
     if told != "decimal-comma" and (plain := _plain_numbers(cells)) is not None:
         return Numbers(plain, np.zeros(len(cells), dtype=bool))
     texts, which = distinct(cells)
-    cleaned = texts if matching(texts, _PLAIN).all() else _cleaned(texts)
-    fits = {mark: matching(cleaned, _spelling(mark)) for mark in MARKS}
+    cleaned = texts if matching(texts, PLAIN).all() else undecorated(texts)
+    for word, digit in (("true", "1"), ("false", "0")):
+        cleaned = pc.replace_substring_regex(cleaned, f"(?i)^{word}$", digit)
+    fits = {mark: matching(cleaned, spelling(mark)) for mark in MARKS}
     marked = matching(cleaned, r"\d[.,]\d")
     mark, note = told or _better(fits), None
     if mark is None and (doubtful := marked & fits["decimal-point"] & fits["decimal-comma"]).any():
@@ -107,19 +84,6 @@ def _plain_numbers(cells: pa.Array) -> Floats | None:
     return None if np.isinf(values).any() else values
 
 
-def _cleaned(cells: pa.Array) -> pa.Array:
-    cells = pc.utf8_normalize(cells, "NFKC")
-    for pattern, replacement in _CLEANING:
-        cells = pc.replace_substring_regex(cells, pattern, replacement)
-    return cells
-
-
-def _spelling(mark: str) -> str:
-    decimal, thousands = MARKS[mark]
-    whole = rf"\d+|[1-9]\d{{0,2}}(?:[{thousands}]\d{{2,3}})*[{thousands}]\d{{3}}"
-    return rf"^[+-]?(?:(?:{whole})(?:[{decimal}]\d*)?|[{decimal}]\d+)(?:[eE][+-]?\d+)?$"
-
-
 def _better(fits: dict[str, Flags]) -> str | None:
     point, comma = (int(fits[mark].sum()) for mark in MARKS)
     return None if point == comma else "decimal-point" if point > comma else "decimal-comma"
@@ -135,10 +99,12 @@ def _settle(cells: pa.Array, doubtful: Flags, table: RawTable, place: str) -> tu
         sizes = np.abs(floats(pc.replace_substring(cells.filter(doubtful), ",", ".")))
         return as_thousands if np.median(whole) > 30 * np.median(sizes) else as_decimal, None
     others = [c.sample for c in table.columns if is_text(c.sample) and c.role not in ("date", "time")]
-    everything = _cleaned(pa.concat_arrays([cells[:1], *others]))
-    if mark := _better({mark: matching(everything, _spelling(mark)) for mark in MARKS}):
+    everything = undecorated(pa.concat_arrays([cells[:1], *others]))
+    if mark := _better({mark: matching(everything, spelling(mark)) for mark in MARKS}):
         return mark, None
-    if table.separator == ";":
+    # Where cells are separated by semicolons, or dates are written 31.01.2020, the comma is the decimal mark.
+    dotted = (matching(c.sample, r"^\d\d?\.\d\d?\.\d{4}").any() for c in table.columns if is_text(c.sample))
+    if table.separator == ";" or (as_decimal == "decimal-comma" and any(dotted)):
         return as_decimal, f"{example} is read as a decimal; if it counts thousands, add @{as_thousands}"
     if as_decimal == "decimal-point":
         return as_decimal, None

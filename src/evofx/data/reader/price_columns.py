@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from evofx.arrays import Floats
+from evofx.data.reader.cells import numeric
 from evofx.data.reader.headers import fold, names_pair
-from evofx.data.reader.numbers import numeric, parse_numbers
+from evofx.data.reader.numbers import parse_numbers
 from evofx.data.reader.table import Column, RawTable
 from evofx.errors import InputError
 

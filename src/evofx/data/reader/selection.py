@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from evofx.arrays import Flags, Floats, Integers
+from evofx.data.reader.cells import as_text, distinct, is_text
 from evofx.data.reader.headers import bare, fold
-from evofx.data.reader.numbers import holds_numbers
 from evofx.data.reader.price_columns import listed
-from evofx.data.reader.table import SAMPLE_ROWS, Column, RawTable, as_text, distinct, is_text
+from evofx.data.reader.table import SAMPLE_ROWS, Column, RawTable
 from evofx.errors import InputError
 
 # From the strictest match to the loosest, each on (name, text).
@@ -26,7 +26,7 @@ def select(
     table: RawTable, columns: list[Column], times: pd.DatetimeIndex, name: str | None
 ) -> tuple[list[Column], Flags]:
     """The numeric columns and the rows that `name` leaves. A comma list narrows in turn, as in `USD,High`."""
-    numeric = [column for column in columns if holds_numbers(column)]
+    numeric = [column for column in columns if column.holds_numbers]
     keys = [c for c in columns if c.role == "key" or (c not in numeric and is_text(c.sample))]
     chosen, rows = columns, np.ones(len(times), dtype=bool)
     if name:
@@ -54,7 +54,7 @@ def refuse_mixed_series(
     """Ticks of several series never share a stamp, but the price leaps whenever the column that names them changes."""
     priced = np.flatnonzero(values > 0)[:SAMPLE_ROWS]
     logs = np.log(values[priced])
-    for key in (column for column in columns if is_text(column.sample) and not holds_numbers(column)):
+    for key in (column for column in columns if is_text(column.sample) and not column.holds_numbers):
         which = distinct(key.take(rows[priced]))[1]
         grouped = np.argsort(which, kind="stable")
         across = np.abs(np.diff(logs))[np.diff(which) != 0]

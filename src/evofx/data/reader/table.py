@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from evofx.arrays import Flags, Integers
+from evofx.data.reader.cells import is_text, matching, numeric
 from evofx.data.reader.headers import role_of, roles_within
 from evofx.data.reading import Origin
 
@@ -46,6 +47,16 @@ class Column:
         roles = {self.role or "", *(role for title in self.titles for role in roles_within(title))} - {""}
         return roles | {"aside"} if "volume" in roles else roles
 
+    @cached_property
+    def holds_numbers(self) -> bool:
+        count = numeric(self.sample).sum()
+        return bool(count and (not is_text(self.sample) or count >= matching(self.sample, r"\d").sum() / 2))
+
+    @property
+    def holds_flags(self) -> bool:
+        """Whether it holds True and False, which count as 1 and 0 where the column is asked for."""
+        return is_text(self.sample) and bool(matching(self.sample, "(?i)^(true|false)$").mean() > 0.1)
+
     @property
     def title(self) -> str:
         return " ".join(next(filter(role_of, self.titles), self.titles[0] if self.titles else "").split())
@@ -57,28 +68,28 @@ class Column:
 
 @dataclass(frozen=True, eq=False)
 class RawTable:
-    """`short` flags the rows of a text file that have fewer cells than most."""
+    """`short` flags the rows of a text file that have fewer cells than most. `cut` is the column in which the file
+    ends, if its last cell looks unfinished. `formats_hidden` says that cells shown as 25% would be read as 0.25."""
 
     origin: Origin
     rows: Integers
     columns: list[Column]
     separator: str | None = None
     short: Flags | None = None
+    cut: Column | None = None
+    formats_hidden: bool = False
 
     @property
     def spaced(self) -> bool:
         return self.separator in SPACES
 
 
-def is_text(cells: pa.Array) -> bool:
-    return bool(pa.types.is_large_string(cells.type))
-
-
-def as_text(cells: pa.Array) -> pa.Array:
-    return cells.cast(pa.large_string()).fill_null("")
-
-
-def distinct(cells: pa.Array) -> tuple[pa.Array, Integers]:
-    """The different cells, and which of them each row holds. Slow work is done once for each."""
-    encoded = cells.dictionary_encode()
-    return encoded.dictionary, encoded.indices.to_numpy()
+def column_names(columns: list[Column]) -> list[str]:
+    """The top headers if they tell the columns apart, as names above units do; else the lowest; else all, joined."""
+    headers = [[" ".join(title.split()) for title in reversed(column.titles)] or [""] for column in columns]
+    for row in (0, -1):
+        names = [titles[row] for titles in headers]
+        if len(set(names)) == len(names) and not all(name[:1].isdigit() for name in names):
+            return names
+    shared = set.intersection(*map(set, headers)) if len(headers) > 1 else set()
+    return [" ".join([title for title in titles if title not in shared] or titles) for titles in headers]

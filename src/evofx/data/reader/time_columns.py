@@ -9,10 +9,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from evofx.data.reader.cells import as_text, floats, is_text, matching
 from evofx.data.reader.date_text import month_named
-from evofx.data.reader.headers import fold
-from evofx.data.reader.numbers import floats, matching
-from evofx.data.reader.table import Column, RawTable, as_text
+from evofx.data.reader.headers import fold, zone_named
+from evofx.data.reader.table import Column, RawTable
 from evofx.data.reader.timestamps import parse_stamps, stamp_form
 from evofx.data.steps import all_midnight
 from evofx.errors import InputError
@@ -34,9 +34,16 @@ class Timeline:
     used: list[Column]
     spare: list[Column]
 
+    @property
+    def zone(self) -> str | None:
+        """The zone that the header names, for stamps that carry none."""
+        return None if self.times.tz else zone_named(" ".join(title for c in self.used for title in c.titles))
+
 
 def find_timeline(table: RawTable, order: str | None, chosen: Column | None = None) -> Timeline:
-    forms = {column: form for column in table.columns if (form := _form(column, column is chosen))}
+    forms = {
+        column: form for column in ([chosen] if chosen else table.columns) if (form := date_form(column, bool(chosen)))
+    }
     parts = {column.role: column for column in reversed(table.columns)}
     written = [column for column, form in forms.items() if form == "text"]
     main = chosen or _main_column(written or list(forms))
@@ -98,15 +105,16 @@ def _counts(column: Column) -> set[int | None]:
     return {int(text) if text.isdecimal() else month_named(text) for text in texts} - {None}
 
 
-def _form(column: Column, chosen: bool) -> str | None:
+def date_form(column: Column, chosen: bool = False) -> str | None:
     """How the column writes its dates. A number is a date only on evidence: its header, its digits or its order."""
     sample = column.sample
     if pa.types.is_timestamp(sample.type):
         return "text"
-    if pa.types.is_floating(sample.type):
-        sample = pa.array([f"{value:.15g}" for value in sample.drop_null().to_pylist()], pa.string())
-    cells = [cell for cell in as_text(sample).to_pylist() if any(map(str.isdigit, cell))]
-    cells = cells[:: max(1, len(cells) // 30)]
+    filled = sample.filter(matching(sample, r"\d")) if is_text(sample) else sample.drop_null()
+    spread = filled.take(np.arange(0, len(filled), max(1, len(filled) // 30))).to_pylist()
+    cells = [f"{cell:.15g}" if isinstance(cell, float) else str(cell) for cell in spread]
+    if column.holds_numbers and not any(map(stamp_form, cells[::6])):
+        return None
     counts = Counter(filter(None, map(stamp_form, cells)))
     if not counts or (2 * counts.total() < len(cells) and "text" not in counts) or 4 * counts.total() < len(cells):
         return None
@@ -115,7 +123,7 @@ def _form(column: Column, chosen: bool) -> str | None:
         return form
     if column.role is None and counts["digits"] == len(cells) and min(map(len, cells)) >= 8:
         return form
-    changes = np.sign(np.diff(floats(as_text(sample))))
+    changes = np.sign(np.diff(floats(sample)))
     changes = changes[~np.isnan(changes)]
     in_order = abs(changes.sum()) >= 0.95 * np.count_nonzero(changes)
     # Prices can pass for years and spreadsheet serials, but not for Unix times.
@@ -139,6 +147,8 @@ def _clock(
 ) -> tuple[list[Column], pa.Array] | None:
     """The time of day, where it has columns of its own."""
     for column in table.columns:
+        if column.holds_numbers and column.titles and column.role != "time":
+            continue
         sample = as_text(column.sample)
         if column in used or not (filled := matching(sample, r"\d").sum()):
             continue

@@ -3,6 +3,7 @@
 import re
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import timedelta, timezone
 
 import numpy as np
@@ -11,15 +12,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from evofx.arrays import Floats, Integers
+from evofx.data.reader.cells import as_text, distinct, floats, is_text, matching
 from evofx.data.reader.date_text import NO_DATE, days_named, meanings
-from evofx.data.reader.numbers import floats, matching
-from evofx.data.reader.table import as_text, distinct
 from evofx.data.spec import ORDERS
 from evofx.data.steps import Stamps, reversals, wall_clock
 from evofx.errors import InputError
 
 Place = Callable[[int], str]
 _NUMBER = re.compile(r"-?\d+([.,]\d+)?([eE]\+?\d+)?")
+_ISO = r"^(19|20)\d\d-\d\d-\d\d[ T]\d\d:\d\d(:\d\d)?$"
 _CLOCK = re.compile(r"\d?\d:\d\d(:\d\d([.,:]\d+)?)?")
 # Clocks without colons or with the half of the day before them, colons that are no clock's, and how to respell them.
 _ODD_CLOCKS = (
@@ -81,6 +82,10 @@ def parse_stamps(cells: pa.Array, form: str, order: str | None, place: Place) ->
         return pd.DatetimeIndex(cells.to_pandas()).as_unit("us")
     if form not in ("text", "digits"):
         return _from_counts(cells, form)
+    if is_text(cells) and matching(cells[:1], _ISO).any():
+        with suppress(pa.ArrowInvalid):  # the quick way, for a column that is all in the standard form
+            times = pd.DatetimeIndex(cells.cast(pa.timestamp("s")).to_pandas()).as_unit("us")
+            return times.where((times >= "1700") & (times < "2201"))
     cells = as_text(cells)
     spread = cells.take(np.random.default_rng(0).integers(len(cells), size=200)) if len(cells) > 200 else cells
     for pattern, replacement in _ODD_CLOCKS:
