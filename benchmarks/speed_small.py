@@ -15,7 +15,7 @@ import numpy as np
 import evofx
 from benchmarks.speed_tools import STEPS, alternately, noise
 from benchmarks.tables import print_table
-from evofx.models.recipes import RECIPES
+from evofx.models.committee.recipes import RECIPES
 
 _RUNS = 60
 _FIRST_SEARCHES = """

@@ -6,7 +6,7 @@ import pandas as pd
 import evofx
 from benchmarks.planted import RULES, as_rate, planted
 from evofx.data import align
-from evofx.models import tabulate
+from evofx.targets import tabulate, target_named
 
 QUICK = {"train": 200, "test": 100, "evaluations": 300}
 NOON = "12:00,UTC"
@@ -23,7 +23,7 @@ def patterned(rule="linear", days=500, seed=0, strength=0.4):
 def table_of(data, target="return", **options):
     """A planted rate's rows with its index as an input, less the live row."""
     panel = align(evofx.load(data.rate, when=NOON), [evofx.load(data["index"], when=NOON)])
-    return tabulate(panel, target, **options)[:-1]
+    return tabulate(panel, target_named(target), **options)[:-1]
 
 
 def constant(value, like):

@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from evofx.api.explaining import explain as explain
     from evofx.api.forecasting import ForecastResult as ForecastResult
     from evofx.api.forecasting import forecast as forecast
-    from evofx.api.options import Options as Options
     from evofx.api.results import Result as Result
     from evofx.api.results import ScreenResult as ScreenResult
     from evofx.api.series import describe as describe
@@ -25,23 +24,25 @@ if TYPE_CHECKING:
     from evofx.errors import InputError as InputError
     from evofx.models import Fitted as Fitted
     from evofx.models import Forecaster as Forecaster
-    from evofx.models import History as History
-    from evofx.models import Window as Window
+    from evofx.options import Options as Options
     from evofx.search import evolve as evolve
     from evofx.studies import reproduce as reproduce
+    from evofx.targets import History as History
+    from evofx.targets import Window as Window
 
 # Each name is imported on first use, so that the command starts at once.
 _EXPORTS = {
     "api.contests": ("evaluate", "judge", "screen", "train"),
     "api.explaining": ("ExplainResult", "explain"),
     "api.forecasting": ("ForecastResult", "forecast"),
-    "api.options": ("Options",),
+    "options": ("Options",),
     "api.results": ("Result", "ScreenResult"),
     "api.series": ("describe",),
     "api.simulating": ("Simulation", "simulate"),
     "data": ("load", "update_ecb"),
     "errors": ("InputError",),
-    "models": ("Fitted", "Forecaster", "History", "Window"),
+    "models": ("Fitted", "Forecaster"),
+    "targets": ("History", "Window"),
     "search": ("evolve",),
     "studies": ("reproduce",),
 }

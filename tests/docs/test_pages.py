@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from evofx.cli.options import SHARED
-from evofx.evaluation.scoring import COLUMNS
-from evofx.evaluation.settings import option
+from evofx.options import flag
+from evofx.verdict.scores import COLUMNS
 
 ROOT = Path(__file__).parents[2]
 PAGES = {str(path.relative_to(ROOT)): path.read_text("utf-8") for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}
@@ -32,4 +32,4 @@ def test_links_lead_somewhere(page):
 
 def test_the_reference_has_every_option_and_score():
     words = set(re.findall(r"`([\w-]+)", PAGES[str(Path("docs/reference.md"))]))
-    assert {*SHARED, *map(option, SHARED), *COLUMNS} <= words
+    assert {*SHARED, *map(flag, SHARED), *COLUMNS} <= words

@@ -5,8 +5,10 @@ import pytest
 
 from evofx.explanation.automaton import extract
 from evofx.explanation.rules import simple_rule
-from evofx.features.columns import Feature, lagged
+from evofx.features.feature import Feature
+from evofx.features.moves import lagged
 from evofx.networks import BinaryElman
+from evofx.targets import target_named
 
 
 def random_network(rng, hidden, inputs):
@@ -71,10 +73,10 @@ SIGNS = np.random.default_rng(0).choice([-1.0, 1.0], 1000)
 
 @pytest.mark.parametrize("text", RULES)
 def test_simple_behaviour_is_put_in_words(text):
-    rule = simple_rule(RULES[text](SIGNS), SIGNS[:, None], [Feature("rate", "sign")], of_variance=False)
+    rule = simple_rule(RULES[text](SIGNS), SIGNS[:, None], [Feature("rate", "sign")], target_named())
     assert (rule.text, rule.match) == (text, 1)
 
 
 def test_behaviour_that_is_not_simple_gets_no_words():
     parity = SIGNS * lagged(SIGNS, 1) * lagged(SIGNS, 2)
-    assert simple_rule(parity, SIGNS[:, None], [Feature("rate", "sign")], of_variance=False) is None
+    assert simple_rule(parity, SIGNS[:, None], [Feature("rate", "sign")], target_named()) is None

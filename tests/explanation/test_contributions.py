@@ -31,7 +31,7 @@ def test_contributions_sum_to_each_forecast(target, plain):
     assert_parts_add_up(result)
     why = result.explain()
     assert any(network.members for network in why.networks.values())
-    assert why.ensemble.contribution.sum() == pytest.approx(result.run.forecasts["ensemble"][-1])
+    assert why.ensemble.contribution.sum() == pytest.approx(result.walk.forecasts["ensemble"][-1])
 
 
 def test_contributions_sum_to_a_variance_that_has_hit_its_limit():

@@ -22,7 +22,7 @@ def saved(tmp_path_factory):
 def test_a_saved_model_is_explained_as_its_training_was(saved):
     path, trained = saved
     loaded, fresh = evofx.explain(path, RATE[:480]), trained.explain()
-    assert repr(loaded) == repr(fresh)
+    assert repr(loaded).split("Notice:")[0] == repr(fresh).split("Notice:")[0]
     pd.testing.assert_frame_equal(loaded.contributions, fresh.contributions)
 
 

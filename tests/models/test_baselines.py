@@ -8,15 +8,17 @@ from sklearn.linear_model import RidgeCV
 
 import evofx
 from evofx.data import align
-from evofx.models import MODELS, ModelOptions, tabulate
+from evofx.models import build_model
 from evofx.models.baselines.linear import ridge
+from evofx.options import settings_of
+from evofx.targets import tabulate, target_named
 from tests.rates import patterned, table_of
 
 DATA = patterned(days=600)
 
 
 def forecasts(name, table, **options):
-    return MODELS[name].build(ModelOptions(**options)).fit(table[:400], np.random.default_rng(0)).predict(table)
+    return build_model(name, settings_of(options)).fit(table[:400], np.random.default_rng(0)).predict(table)
 
 
 def test_no_change_knows_four_fifths_of_the_moving_mean():
@@ -62,8 +64,8 @@ def test_garch_forecasts_are_those_of_arch():
 
 
 def test_garch_ends_its_window_where_arch_does_even_if_it_never_forgets_its_start():
-    window = tabulate(align(evofx.load("EURGBP"), []), "volatility")[2600:3600]
-    fit = MODELS["garch"].build(ModelOptions()).fit(window, None)
+    window = tabulate(align(evofx.load("EURGBP"), []), target_named("volatility"))[2600:3600]
+    fit = build_model("garch", settings_of({})).fit(window, None)
     theirs = arch_model(100 * window.next_returns, mean="zero", rescale=False).fit(disp="off").conditional_volatility
     assert fit.alpha < 0.001
     assert fit.predict(window)[-1] == pytest.approx((theirs[-1] / 100) ** 2, rel=0.1)

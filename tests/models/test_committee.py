@@ -1,15 +1,16 @@
 import numpy as np
 import pytest
 
-from evofx.models import MODELS, NETWORKS, ModelOptions
-from evofx.models.priors import Expect, WithPrior
-from evofx.models.views import Views
+from evofx.models import NETWORKS, build_model
+from evofx.models.committee.priors import Expect, WithPrior
+from evofx.models.committee.views import Views
 from evofx.networks import Elman
+from evofx.options import settings_of
 from tests.rates import patterned, table_of
 
 
 def fit(name, table, seed=0):
-    return MODELS[name].build(ModelOptions()).fit(table[:1000], np.random.default_rng(seed))
+    return build_model(name, settings_of({})).fit(table[:1000], np.random.default_rng(seed))
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 import pytest
 
 import evofx
-from evofx.evaluation import diagnostics
+from evofx.verdict import diagnostics
 from tests.rates import QUICK, constant, patterned, random_walk
 
 RATE = patterned(strength=0.5).rate
@@ -73,7 +73,7 @@ def test_the_lines_end_at_the_scores(result):
 def test_the_calibration_is_that_of_the_exported_ranges(result):
     table = result.forecasts
     held = table.actual.between(table.low, table.high).mean()
-    assert diagnostics.calibration(result.run).overall[0.9] == pytest.approx(held)
+    assert diagnostics.calibration(result.walk).overall[0.9] == pytest.approx(held)
 
 
 def test_a_line_ends_above_the_band_of_luck_just_when_its_model_is_significant():

@@ -20,7 +20,7 @@ from evofx.report.saved import Saved, files_of
 @dataclass(frozen=True)
 class Full(Saved):
     FILES = Saved.FILES | {
-        name: lambda result: pd.DataFrame({"run": [result.run]}) for name in ("forecasts.csv", "anything.csv")
+        name: lambda result: pd.DataFrame({"run": [result.walk]}) for name in ("forecasts.csv", "anything.csv")
     }
 
     run: int

@@ -6,12 +6,11 @@ from typing import Any, Unpack
 
 from rich.console import RenderableType
 
-from evofx.api.forecasting import saved_run
-from evofx.api.options import Options, tidied
 from evofx.api.repeating import command_line, series_word
+from evofx.backtest.forecast import live_forecast
 from evofx.data import SeriesLike
-from evofx.evaluation.live import staleness
-from evofx.explanation.whole import Explanation, explain_run
+from evofx.explanation.explanation import Explanation, explain_walk
+from evofx.options import Options, given_options
 from evofx.report import contest_blocks, explanation_text
 from evofx.report.page import Page, Section
 from evofx.report.reported import Reported
@@ -50,8 +49,9 @@ def explain(model: str | os.PathLike[str], series: SeriesLike, **options: Unpack
 
     It takes the options of `forecast(series, using=model)`: `inputs`, `rates`, `end` and the parts of a SERIES.
     """
-    given = tidied(options)
-    run, verdict, files = saved_run(model, series, given)
-    explanation = explain_run(run, run.forecast(), verdict, (*run.panel.notices, *staleness(run)))
+    from evofx.api.saved_models import apply_model
+
+    given, (walk, verdict, notices, files) = given_options(options), apply_model(model, series, options)
+    explanation = explain_walk(walk, live_forecast(walk), verdict, notices)
     command = command_line("explain", model, series_word(series, given), given=given)
     return ExplainResult(**vars(explanation), command=command, files_read=files)

@@ -3,12 +3,11 @@
 import os
 import shlex
 from collections.abc import Mapping
-from dataclasses import fields
 from typing import Any
 
 from evofx.data import Series
 from evofx.data.spec import Parts
-from evofx.evaluation.settings import Settings, option
+from evofx.options import OPTIONS, SETTINGS, flag
 
 
 def series_word(series: object, given: Mapping[str, Any]) -> str:
@@ -16,15 +15,15 @@ def series_word(series: object, given: Mapping[str, Any]) -> str:
 
 
 def command_line(*arguments: object, given: Mapping[str, Any]) -> str:
-    """`given` are the tidied options."""
+    """`given` are the options that were given."""
     words = ["evofx", *arguments]
     for key in ("inputs", "models"):
-        words += [word for each in given.get(key, ()) for word in (option(key), each)]
+        words += [word for each in given.get(key, ()) for word in (flag(key), each)]
     if rates := given.get("rates"):
-        words += [option("rates"), *rates]
-    for each in fields(Settings):
-        if (value := given.get(each.name, each.default)) != each.default:
-            words += [option(each.name)] if each.default is False else [option(each.name), value]
+        words += [flag("rates"), *rates]
+    for key in SETTINGS:
+        if (value := given.get(key, OPTIONS[key].default)) != OPTIONS[key].default:
+            words += [flag(key)] if value is True else [flag(key), value]
     return shlex.join(map(_word, words))
 
 

@@ -6,20 +6,21 @@ from typing import Self
 from rich.console import RenderableType
 
 from evofx.api.explaining import ExplainResult
-from evofx.api.options import Request
 from evofx.api.repeating import command_line, series_word
-from evofx.errors import InputError
-from evofx.evaluation.assessment import Assessment
-from evofx.evaluation.screening import Screening
-from evofx.explanation.whole import explain_run
+from evofx.api.request import Request
+from evofx.backtest.forecast import live_forecast
+from evofx.explanation.explanation import explain_walk
 from evofx.report import contest_blocks, contest_text
 from evofx.report.page import Page
 from evofx.report.reported import Reported
-from evofx.report.saved import Saved, files_of
+from evofx.report.saved import Saved
+from evofx.verdict.diagnostics import diagnose
+from evofx.verdict.evaluation import Evaluation
+from evofx.verdict.screen import Screening
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Result(Reported, Assessment):
+class Result(Reported, Evaluation):
     """What `evaluate`, `train` and `judge` return. `command` repeats it."""
 
     FILES = Reported.FILES | {
@@ -32,7 +33,7 @@ class Result(Reported, Assessment):
     @classmethod
     def of(
         cls,
-        assessment: Assessment,
+        found: Evaluation,
         request: Request,
         name: str,
         series: object,
@@ -40,24 +41,22 @@ class Result(Reported, Assessment):
         model: object = None,
     ) -> Self:
         command = command_line(name, series_word(series, request.given), *arguments, given=request.given)
-        used = files_of(series, model, *arguments[:1], *request.inputs, *(request.rates or ()))
-        found = {each.name: getattr(assessment, each.name) for each in fields(assessment)}
-        return cls(**found, command=command, files_read=used)
+        used = request.files(series, model, *arguments[:1])
+        return cls(**{each.name: getattr(found, each.name) for each in fields(found)}, command=command, files_read=used)
 
     def explain(self) -> ExplainResult:
         """Why the forecast is what it is, and how far to trust it."""
-        if self.run is None or self.forecast is None:
-            raise InputError("Forecasts made elsewhere have no model to look inside. Explain a result of evaluate.")
-        explanation = explain_run(self.run, self.forecast, self.verdict, self.notices)
+        walk = self.own_walk()
+        explanation = explain_walk(walk, self.forecast or live_forecast(walk), self.verdict, self.notices)
         return ExplainResult(**vars(explanation), command=self.command, files_read=self.files_read)
 
     def __rich__(self) -> RenderableType:
-        return contest_text.assessment(self)
+        return contest_text.evaluation(self)
 
     def _page(self) -> Page:
         from evofx.report.contest_page import page
 
-        return page(self, self.explain() if self.run else None, self.command)
+        return page(self, diagnose(self), self.explain() if self.walk else None, self.command)
 
     def _summary(self) -> Page:
         return contest_blocks.summary(self)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from rich.console import RenderableType
 
-from evofx.api.options import listed
 from evofx.compute.workers import Watcher, unwatched
 from evofx.market import Outcome, ScenarioLike, read_scenario, run_market
+from evofx.options import listed
 from evofx.report import market_text
 from evofx.report.page import Page
 from evofx.report.reported import Reported

@@ -8,6 +8,7 @@ from typer import Argument, Option
 import evofx
 from evofx.cli.console import require_writable, say, show, working
 from evofx.cli.options import SHARED, JsonFlag, OutFolder, SeriesArgument, taking
+from evofx.options import OPTIONS
 
 
 @taking(*SHARED)
@@ -55,7 +56,7 @@ def train(
     say(f"Saved the model as {save}. Use it with `evofx forecast SERIES --using MODEL`.")
 
 
-@taking("target", "start", "end", "every", "cost_bp", "cost_pips", "threshold_bp", "rates")
+@taking(*(name for name in SHARED if not OPTIONS[name].training))
 def judge(
     series: SeriesArgument,
     forecasts: Annotated[Path, Argument(help="A column headed origin or time, and one for each model.")],

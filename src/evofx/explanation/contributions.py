@@ -9,7 +9,7 @@ import pandas as pd
 from evofx.arrays import Floats
 from evofx.explanation.attribution import attribute
 from evofx.explanation.curves import bells
-from evofx.explanation.subject import Cause, Subject
+from evofx.explanation.final_fit import Cause, FinalFit
 from evofx.models import Member
 from evofx.networks import RBF, BinaryElman, Elman
 from evofx.stats.losses import LEAST_VARIANCE
@@ -19,38 +19,38 @@ STARTING_POINTS = KNOWN, USUAL = "known part", "usual variance"
 _MOST_ROWS = 1000
 
 
-def contributions_of(subject: Subject) -> pd.DataFrame:
+def contributions_of(final: FinalFit) -> pd.DataFrame:
     """A row for each of the fit's latest forecasts, by origin, in the target's units; for volatility, in logs."""
-    fit, first = subject.fit, max(subject.train, len(subject.rows) - _MOST_ROWS)
-    rows = subject.rows[first:]
+    fit, first = final.fit, max(final.start, len(final.rows) - _MOST_ROWS)
+    rows = final.rows[first:]
     parts: dict[str, Floats] = defaultdict(lambda: np.zeros(len(rows)))
     parts[CONSTANT] += fit.drift
     for member in fit.members:
         parts[CONSTANT] -= member.weight * member.offset
-        for name, share in _shares(subject, member, first):
+        for name, share in _shares(final, member, first):
             parts[name] += member.weight * share
 
     silent, unit = (fit.units.forecast(np.full(len(rows), signal), rows) for signal in (0.0, 1.0))
-    if subject.of_variance:
-        usual, whole = np.log(np.maximum([silent, fit.units.forecast(subject.signal[first:], rows)], LEAST_VARIANCE))
-        limited = (whole - usual - subject.signal[first:]).round(9)  # a variance has a floor and a ceiling
+    if rows.target.objective.logarithmic:
+        usual, whole = np.log(np.maximum([silent, fit.units.forecast(final.signal[first:], rows)], LEAST_VARIANCE))
+        limited = (whole - usual - final.signal[first:]).round(9)  # a variance has a floor and a ceiling
         parts = {USUAL: usual} | parts | ({LIMIT: limited} if limited.any() else {})
     else:
         parts = ({KNOWN: silent} if silent.any() else {}) | {name: (unit - silent) * parts[name] for name in parts}
     return pd.DataFrame(parts, rows.times.rename("origin"))
 
 
-def _shares(subject: Subject, member: Member, first: int) -> Iterator[tuple[str, Floats]]:
+def _shares(final: FinalFit, member: Member, first: int) -> Iterator[tuple[str, Floats]]:
     """Named parts of the member's output, on the rows from `first` on."""
-    network, x, resets = member.network, subject.x, subject.rows.resets
-    features = [subject.fit.features[column] for column in member.columns]
+    network, x, resets = member.network, final.x, final.rows.resets
+    features = [final.fit.features[column] for column in member.columns]
     if isinstance(network, RBF):
         for column, feature in zip(member.columns, features, strict=True):
-            level = bells(member, network, column, x[: subject.train, column]).mean()
+            level = bells(member, network, column, x[: final.train, column]).mean()
             yield CONSTANT, np.full(len(x) - first, level)
             yield Cause.of(feature).name, bells(member, network, column, x[first:, column]) - level
     elif isinstance(network, Elman | BinaryElman):
-        found = attribute(network, member.genes, x[:, member.columns], resets, subject.train, first)
+        found = attribute(network, member.genes, x[:, member.columns], resets, final.train, first)
         yield CONSTANT, np.full(len(x) - first, found.mean)
         for delay, place in np.ndindex(found.shares.shape[1:]):
             if (share := found.shares[:, delay, place]).any():

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from evofx.arrays import Flags, Floats
-from evofx.evaluation.diagnostics import Estimate, Group, grouped, mean_interval
-from evofx.explanation.subject import Subject
+from evofx.explanation.final_fit import FinalFit
 from evofx.models import Member
 from evofx.networks import RBF
+from evofx.verdict.diagnostics import Estimate, Group, grouped, mean_interval
 
 _POINTS, _MOST_GROUPS = 121, 12
-_LEAST_VARIANCE_RATIO = 0.01
+_LEAST_LOG = np.log(0.01)
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,53 +39,52 @@ def bells(member: Member, network: RBF, column: int, x: Floats) -> Floats:
     return heights @ weights.output
 
 
-def curves_of(subject: Subject) -> tuple[Curve, ...]:
+def curves_of(final: FinalFit) -> tuple[Curve, ...]:
     """The input with the largest effect comes first."""
-    training = subject.rows[: subject.train]
-    outcomes, signal = subject.fit.units.outcomes(training), subject.signal[: subject.train]
-    effects = {column: _effect(subject, column, subject.x[: subject.train, column]) for column in subject.columns}
+    training = final.rows[: final.train]
+    outcomes, signal = final.fit.units.objective(training).outcomes, final.signal[: final.train]
+    effects = {column: _effect(final, column, final.x[: final.train, column]) for column in final.columns}
     return tuple(
-        _curve(subject, column, outcomes, signal - effect + effect.mean(), float(effect.mean()))
+        _curve(final, column, outcomes, signal - effect + effect.mean(), float(effect.mean()))
         for column, effect in sorted(effects.items(), key=lambda pair: -pair[1].std())
         if effect.std() > 0
     )
 
 
-def _effect(subject: Subject, column: int, x: Floats) -> Floats:
+def _effect(final: FinalFit, column: int, x: Floats) -> Floats:
     effect = np.zeros(len(x))
-    for member in subject.fit.members:
+    for member in final.fit.members:
         if isinstance(member.network, RBF) and column in member.columns:
             effect += member.weight * bells(member, member.network, column, x)
     return effect
 
 
-def _unshrunk(subject: Subject, column: int, x: Floats) -> Floats | None:
-    leader = subject.fit.leader if len(subject.fit.members) > 1 else None
+def _unshrunk(final: FinalFit, column: int, x: Floats) -> Floats | None:
+    leader = final.fit.leader if len(final.fit.members) > 1 else None
     if leader is None or not isinstance(leader.network, RBF) or column not in leader.columns:
         return None
-    level = float(bells(leader, leader.network, column, subject.x[: subject.train, column]).mean())
+    level = float(bells(leader, leader.network, column, final.x[: final.train, column]).mean())
     return bells(leader, leader.network, column, x) - level
 
 
-def _curve(subject: Subject, column: int, outcomes: Floats, others: Floats, level: float) -> Curve:
+def _curve(final: FinalFit, column: int, outcomes: Floats, others: Floats, level: float) -> Curve:
     """`others` is the training signal without this input's effect, and `level` is that effect's mean."""
 
     def unexplained(chosen: Flags) -> Estimate:
-        if not subject.of_variance:
-            return mean_interval((outcomes - others)[chosen])
-        ratios = mean_interval((outcomes * np.exp(-others))[chosen])
-        centre, low, high = np.log(np.maximum(ratios, _LEAST_VARIANCE_RATIO))
+        objective = final.rows.target.objective
+        means = np.array(mean_interval(objective(outcomes).without(others).outcomes[chosen]))
+        centre, low, high = np.maximum(objective.signal_of(means), _LEAST_LOG if objective.logarithmic else -np.inf)
         return centre, low, high
 
-    x, scaler = subject.x[:, column], subject.fit.scaler
+    x, scaler = final.x[:, column], final.fit.scaler
     centre, spread = scaler.centre[column], scaler.spread[column]
     grid = distinct if len(distinct := np.unique(x)) <= _MOST_GROUPS else np.linspace(x.min(), x.max(), _POINTS)
     return Curve(
-        input=subject.fit.features[column].name,
+        input=final.fit.features[column].name,
         values=centre + spread * grid,
-        effects=_effect(subject, column, grid) - level,
-        unshrunk=_unshrunk(subject, column, grid),
-        data=grouped(centre + spread * x[: subject.train], unexplained, most=_MOST_GROUPS),
+        effects=_effect(final, column, grid) - level,
+        unshrunk=_unshrunk(final, column, grid),
+        data=grouped(centre + spread * x[: final.train], unexplained, most=_MOST_GROUPS),
         latest=centre + spread * x[-1],
-        latest_effect=_effect(subject, column, x[-1:])[0] - level,
+        latest_effect=_effect(final, column, x[-1:])[0] - level,
     )

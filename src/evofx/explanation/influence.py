@@ -7,7 +7,7 @@ import numpy as np
 
 from evofx.arrays import Floats
 from evofx.explanation.attribution import DELAYS
-from evofx.explanation.subject import Cause, Subject
+from evofx.explanation.final_fit import Cause, FinalFit
 
 _TRIALS, _WARM_UP = 300, 16
 _LEAST_SHARE = 0.001
@@ -38,14 +38,14 @@ class Influence:
         return None if last == len(self.fading) - 1 else last
 
 
-def influence_of(subject: Subject) -> Influence:
-    features = subject.fit.features
+def influence_of(final: FinalFit) -> Influence:
+    features = final.fit.features
     # One step of a series shows in several columns, on several rows, and is swapped in all of them at once.
     swaps: dict[str | Cause, dict[int, int]] = defaultdict(dict)
-    for column in subject.columns:
+    for column in final.columns:
         cause = Cause.of(features[column])
         swaps[cause if cause.lag is None else cause.source][column] = (cause.lag or 1) - 1
-    trials = _Trials(subject, DELAYS + max((max(swap.values()) for swap in swaps.values()), default=0))
+    trials = _Trials(final, DELAYS + max((max(swap.values()) for swap in swaps.values()), default=0))
 
     squares: dict[Cause, float] = {}
     for key, swap in swaps.items():
@@ -59,18 +59,18 @@ def influence_of(subject: Subject) -> Influence:
     drivers = [
         Driver(*cause, float(square / total)) for cause, square in squares.items() if square > _LEAST_SHARE * total
     ]
-    fading = np.sqrt(trials.response(dict.fromkeys(subject.columns, 0))[:DELAYS])
+    fading = np.sqrt(trials.response(dict.fromkeys(final.columns, 0))[:DELAYS])
     return Influence(tuple(sorted(drivers, key=lambda driver: -driver.share)), fading / (fading.max() or 1))
 
 
 class _Trials:
     """Short stretches of the training rows, laid end to end with a reset between, and a donor for each."""
 
-    def __init__(self, subject: Subject, steps: int) -> None:
-        starts = np.random.default_rng(0).integers(subject.train, size=(2, _TRIALS, 1))
-        self._rows, self._donors = (starts + np.arange(_WARM_UP + steps)) % subject.train
+    def __init__(self, final: FinalFit, steps: int) -> None:
+        starts = np.random.default_rng(0).integers(final.train, size=(2, _TRIALS, 1))
+        self._rows, self._donors = (starts + np.arange(_WARM_UP + steps)) % final.train
         self._resets = np.tile(np.arange(_WARM_UP + steps) == 0, _TRIALS)
-        self._x, self._members = subject.x, subject.fit.members
+        self._x, self._members = final.x, final.fit.members
         self._untouched = [self._output(number, {}) for number in range(len(self._members))]
 
     def response(self, swap: dict[int, int]) -> Floats:

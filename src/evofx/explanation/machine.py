@@ -7,9 +7,9 @@ import pandas as pd
 
 from evofx.arrays import Floats, Integers
 from evofx.explanation.automaton import Automaton, extract
+from evofx.explanation.final_fit import FinalFit
 from evofx.explanation.rules import Rule, simple_rule
-from evofx.explanation.subject import Subject
-from evofx.features.columns import Feature
+from evofx.features.feature import Feature
 from evofx.models import Member
 from evofx.models.signals import directions
 from evofx.networks import BinaryElman
@@ -30,22 +30,22 @@ class Machine:
     current: int | None
 
 
-def machine_of(subject: Subject, member: Member, network: BinaryElman) -> Machine:
-    x, rows, train = subject.x[:, member.columns], subject.rows, subject.train
-    features = tuple(subject.fit.features[column] for column in member.columns)
-    rule = simple_rule(member.output(subject.x, rows.resets), x, features, of_variance=subject.of_variance)
+def machine_of(final: FinalFit, member: Member, network: BinaryElman) -> Machine:
+    x, rows, train = final.x[:, member.columns], final.rows, final.train
+    features = tuple(final.fit.features[column] for column in member.columns)
+    rule = simple_rule(member.output(final.x, rows.resets), x, features, rows.target)
     if (automaton := extract(network.unpack(member.genes, len(features)))) is None:
         return Machine(features, rule, None, pd.DataFrame(), None)
 
     path = automaton.states(x, rows.resets)
     ranks = np.argsort(np.argsort(-np.bincount(path[:train], minlength=len(automaton.calls)), kind="stable"))
     automaton, path = automaton.renumbered(ranks), ranks[path]
-    outcomes = _sizes(subject) if subject.of_variance else np.sign(rows.next_returns)
+    outcomes = np.sign(rows.actual) if rows.target.directional else _sizes(final)
     right = np.where(np.abs(outcomes) == 1, outcomes == automaton.calls[path], np.nan)
-    seen = np.unique(path)
+    seen, tested = np.unique(path), slice(final.start, -rows.target.horizon)
     states = pd.DataFrame({"call": automaton.calls[seen]}, pd.Index(seen, name="state"))
     states = states.join(_record(path[:train], right[:train], seen))
-    states = states.join(_record(path[train:-1], right[train:-1], seen).add_prefix("test_"))
+    states = states.join(_record(path[tested], right[tested], seen).add_prefix("test_"))
     return Machine(features, rule, automaton, states, int(path[-1]))
 
 
@@ -56,7 +56,7 @@ def _record(path: Integers, right: Floats, seen: Integers) -> pd.DataFrame:
     )
 
 
-def _sizes(subject: Subject) -> Floats:
+def _sizes(final: FinalFit) -> Floats:
     """+1 above the training median and otherwise -1, so that a blind call is right half the time, as for a rise."""
-    sizes = subject.fit.units.outcomes(subject.rows)
-    return np.where(np.isnan(subject.rows.next_returns), np.nan, directions(sizes - np.median(sizes[: subject.train])))
+    sizes = final.fit.units.objective(final.rows).outcomes
+    return np.where(np.isnan(final.rows.next_returns), np.nan, directions(sizes - np.median(sizes[: final.train])))

@@ -6,16 +6,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from evofx.evaluation.results import plain_data
-from evofx.evaluation.run import Run
+from evofx.backtest.walk_forward import WalkForward
 from evofx.explanation.contributions import STARTING_POINTS, contributions_of
 from evofx.explanation.curves import Curve, curves_of
+from evofx.explanation.final_fit import FinalFit
 from evofx.explanation.influence import Driver, influence_of
 from evofx.explanation.machine import Machine, machine_of
-from evofx.explanation.subject import Subject
 from evofx.explanation.trust import Agreement, Reading, TrackRecord, agreement_of, readings_of
+from evofx.jsonable import jsonable
 from evofx.models import Evolved
-from evofx.models.evolved import Progress
+from evofx.models.committee.evolved import Progress
 from evofx.networks import RBF, BinaryElman
 
 _FAINT = 0.02  # of a usual move, which is worth an R squared of 0.04%
@@ -66,7 +66,7 @@ class NetworkExplanation:
 
     def to_dict(self) -> dict[str, Any]:
         machine = self.machine and vars(self.machine) | {"states": self.machine.states.reset_index().to_dict("records")}
-        fields: dict[str, Any] = plain_data(
+        fields: dict[str, Any] = jsonable(
             vars(self)
             | {
                 "faint": self.faint,
@@ -80,30 +80,30 @@ class NetworkExplanation:
         return fields
 
 
-def explain_network(run: Run, name: str, fit: Evolved) -> NetworkExplanation:
-    subject, leader = Subject.of(run, fit), fit.leader
-    network, influence = leader and leader.network, influence_of(subject)
+def explain_network(walk: WalkForward, name: str, fit: Evolved) -> NetworkExplanation:
+    final, leader = FinalFit.of(walk, fit), fit.leader
+    network, influence = leader and leader.network, influence_of(final)
     return NetworkExplanation(
-        forecast=float(run.forecasts[name][-1]),
+        forecast=float(walk.forecasts[name][-1]),
         members=len(fit.members),
-        swing=float(subject.signal[: subject.train].std()),
+        swing=float(final.signal[: final.train].std()),
         drivers=influence.drivers,
         fading=None if isinstance(network, RBF) or not influence.drivers else pd.Series(influence.fading),
         memory=influence.memory,
-        contributions=contributions_of(subject),
-        agreement=agreement_of(subject),
-        readings=readings_of(subject),
-        record=TrackRecord.of(run.rows, run.forecasts[name]),
-        curves=curves_of(subject),
-        machine=machine_of(subject, leader, network) if leader and isinstance(network, BinaryElman) else None,
+        contributions=contributions_of(final),
+        agreement=agreement_of(final),
+        readings=readings_of(final),
+        record=TrackRecord.of(walk.rows, walk.forecasts[name]),
+        curves=curves_of(final),
+        machine=machine_of(final, leader, network) if leader and isinstance(network, BinaryElman) else None,
         search=leader.progress if leader else None,
-        windows=_windows(run, name),
+        windows=_windows(walk, name),
     )
 
 
-def _windows(run: Run, name: str) -> pd.DataFrame:
-    leaders = [stint.leader for stint in run.tracks[name]]
-    starts = run.table.times[np.array(run.schedule.starts[: len(leaders)])].rename("start")
+def _windows(walk: WalkForward, name: str) -> pd.DataFrame:
+    leaders = [fold.leader for fold in walk.folds[name]]
+    starts = walk.table.times[np.array(walk.schedule.starts[: len(leaders)])].rename("start")
     rows = [vars(leader) for leader in leaders if leader]
     columns = ["inputs", "weight", "loss", "diversity", "genes"]
     return pd.DataFrame(rows, starts[[leader is not None for leader in leaders]], columns)

@@ -7,9 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from evofx.arrays import Floats
-from evofx.explanation.subject import DIRECTIONS, Cause
-from evofx.features.columns import Feature, lagged
+from evofx.explanation.final_fit import DIRECTIONS, Cause
+from evofx.features.feature import Feature
+from evofx.features.moves import lagged
 from evofx.models.signals import directions
+from evofx.targets import Target
 
 _DELAYS, _MOST_TERMS, _MOST_ROWS = 8, 256, 5000
 _LEAST_MATCH = 0.85
@@ -47,17 +49,12 @@ class _Candidate(NamedTuple):
     echoes: _Term | None = None
 
 
-def call_words(of_variance: bool) -> tuple[str, str]:
-    """For a call of -1, and of +1."""
-    return ("a small move", "a large move") if of_variance else ("a fall", "a rise")
-
-
 def sign_words(feature: Feature) -> tuple[str, str]:
     """For an input that the network reads as -1, and as +1."""
     return ("down", "up") if feature.form in DIRECTIONS else ("low", "high")
 
 
-def simple_rule(calls: Floats, x: Floats, features: Sequence[Feature], *, of_variance: bool) -> Rule | None:
+def simple_rule(calls: Floats, x: Floats, features: Sequence[Feature], target: Target) -> Rule | None:
     """`calls` are the network's outputs on x, whose columns are the `features`."""
     delays = range(min(_DELAYS, max(_MOST_TERMS // len(features), 1)))
     terms = [_Term(feature, delay) for delay in delays for feature in features]
@@ -68,10 +65,10 @@ def simple_rule(calls: Floats, x: Floats, features: Sequence[Feature], *, of_var
     match, up = round(float(1 + abs(best.agreement)) / 2, 9), bool(best.agreement > 0)
     if match < _LEAST_MATCH:
         return None
-    words = call_words(of_variance)
+    words = target.words.calls
     if not best.terms:
         return Rule(f"{words[up]}, whatever it sees", match)
-    if best.echoes and best.echoes.feature.form in DIRECTIONS and not of_variance:
+    if best.echoes and best.echoes.feature.form in DIRECTIONS and target.directional:
         return Rule(f"{'the same direction as' if up else 'the opposite of'} {best.echoes}", match)
     return Rule(f"{words[up]} when {best.condition}, and {words[not up]} otherwise", match)
 

@@ -6,9 +6,9 @@ from typing import Self
 import numpy as np
 
 from evofx.arrays import Floats
-from evofx.evaluation.diagnostics import Group, by_strength, strength
-from evofx.explanation.subject import Subject
-from evofx.models import Window
+from evofx.explanation.final_fit import FinalFit
+from evofx.targets import Window
+from evofx.verdict.diagnostics import Group, by_strength
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class TrackRecord:
 
     @classmethod
     def of(cls, rows: Window, forecasts: Floats) -> Self:
-        groups, live = by_strength(rows, forecasts), float(strength(rows[-1:], forecasts[-1:])[0])
+        groups, live = by_strength(rows, forecasts), float(rows.target.strength(rows[-1:], forecasts[-1:])[0])
         nearest = min(groups, key=lambda group: max(group.least - live, live - group.most), default=None)
         return cls(groups, live, nearest if live else None)
 
@@ -47,19 +47,17 @@ class Reading:
     outside: bool
 
 
-def agreement_of(subject: Subject) -> Agreement:
-    pushes = np.array([member.contribution(subject.x, subject.rows.resets)[-1] for member in subject.fit.members])
+def agreement_of(final: FinalFit) -> Agreement:
+    pushes = np.array([member.contribution(final.x, final.rows.resets)[-1] for member in final.fit.members])
     upward = pushes[pushes > 0].sum() / np.abs(pushes).sum() if pushes.any() else None
     return Agreement(int(np.sum(pushes > 0)), int(np.sum(pushes < 0)), upward)
 
 
-def readings_of(subject: Subject) -> tuple[Reading, ...]:
+def readings_of(final: FinalFit) -> tuple[Reading, ...]:
     """Of every input that a member reads, the most unusual first."""
-    readings = []
-    for column in subject.columns:
-        past, value = subject.rows.inputs[: subject.train, column], subject.rows.inputs[-1, column]
+    readings, inputs = [], final.fit.scaler.inputs(final.rows)
+    for column in final.columns:
+        past, value = inputs[: final.train, column], inputs[-1, column]
         least, most, rank = past.min(), past.max(), (1 + np.sign(value - past).mean()) / 2
-        readings.append(
-            Reading(subject.fit.features[column].name, value, least, most, rank, not least <= value <= most)
-        )
+        readings.append(Reading(final.fit.features[column].name, value, least, most, rank, not least <= value <= most))
     return tuple(sorted(readings, key=lambda reading: -abs(reading.rank - 0.5)))

@@ -7,11 +7,13 @@ import pandas as pd
 
 from evofx.arrays import Floats
 from evofx.data import Input
+from evofx.features.feature import Sources
 from evofx.market.scenario import Forecasters
 from evofx.market.state import TRAINING, stream
-from evofx.models import Fitted, History, Window, tabulate_series
-from evofx.models.foreign import Guarded, RegressorFit
+from evofx.models import Fitted
+from evofx.models.own import RegressorFit
 from evofx.stats.backtest import positions
+from evofx.targets import History, Window, tabulate_sources, target_named
 
 
 class Desk:
@@ -40,9 +42,7 @@ class Desk:
     def _forecast(self, fit: Fitted, history: History) -> float:
         if isinstance(fit, RegressorFit):  # it has no memory, and may be slow on a whole history
             return float(fit.predict(history[-1:])[0])
-        if isinstance(self._forecaster, Guarded):
-            return float(self._forecaster.forecast(fit, history, len(history) - 1)[0][-1])
-        return float(fit.predict(history)[-1])
+        return float(self._forecaster.forecast(fit, history, len(history) - 1)[0][-1])
 
 
 def consult(desks: Sequence[Desk], times: pd.DatetimeIndex, prices: Floats) -> None:
@@ -54,5 +54,7 @@ def consult(desks: Sequence[Desk], times: pd.DatetimeIndex, prices: Floats) -> N
         first, plain, lags = key = desk.first_row(known), desk.group.plain, desk.group.lags
         if key not in tables:
             returns = Input(name="price", kind="return", values=np.diff(np.log(prices[first:]), prepend=np.nan))
-            tables[key] = tabulate_series(times[first:known], prices[first:], returns, plain=plain, lags=lags)
+            tables[key] = tabulate_sources(
+                Sources(times[first:known], returns, lags=lags), prices[first:], target_named(), plain=plain
+            )
         desk.decide(tables[key], known)

@@ -6,16 +6,17 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, field_validator, model_validator
 
+from evofx.backtest.splits import FEWEST_OBSERVATIONS, MOST_WINDOWS
 from evofx.errors import require_choice
-from evofx.evaluation.settings import FEWEST_OBSERVATIONS, FEWEST_TRAIN, MOST_WINDOWS
-from evofx.models import MODELS, Forecaster, ModelOptions
-from evofx.models.foreign import admit
+from evofx.models import Model, build_model, line_up
+from evofx.models.own import admit
 from evofx.networks.network import MAX_HIDDEN
+from evofx.options import FEWEST_TRAIN, settings_of
 from evofx.search import SEARCHES
 
 MOST_STEPS, MOST_TRADERS, MOST_GROUPS, MOST_REPLAYED_ROWS = 100_000, 1_000_000, 20, 10**10
 RULE_FOLLOWERS, NOISE_TRADERS, MARKET_MAKER = "rule followers", "noise traders", "market maker"
-TRADED_MODELS = [name for name, entry in MODELS.items() if "return" in entry.targets and not entry.needs_rates]
+TRADED_MODELS = list(line_up(None, settings_of({}), has_rates=False))
 
 Count = Annotated[int, Field(ge=0, le=MOST_TRADERS)]
 Amount = Annotated[float, Field(ge=1e-6, le=1e15)]
@@ -120,7 +121,7 @@ class Forecasters(Traders):
         if isinstance(model, str):
             require_choice("model", model, TRADED_MODELS)
         else:
-            admit(model, plain=False)
+            admit(model, settings_of({}))
         return model
 
     @field_validator("search")
@@ -132,7 +133,7 @@ class Forecasters(Traders):
 
     @property
     def model_name(self) -> str:
-        return self.model if isinstance(self.model, str) else admit(self.model, plain=self.plain).name
+        return self.model if isinstance(self.model, str) else self.forecaster().name
 
     def trainings(self, steps: int) -> int:
         return min(self.fits, self.count) * len(range(self.start, steps, self.refit))
@@ -141,10 +142,11 @@ class Forecasters(Traders):
         """About how many rows its models read in a run: at each step, their window and all that has followed it."""
         return min(self.fits, self.count) * max(steps - self.start, 0) * min(self.train + self.refit // 2, steps)
 
-    def forecaster(self) -> Forecaster:
-        if not isinstance(self.model, str):
-            return admit(self.model, plain=self.plain)
-        return MODELS[self.model].build(ModelOptions(self.plain, self.hidden, self.lags, self.evaluations, self.search))
+    def forecaster(self) -> Model:
+        settings = settings_of(
+            {key: getattr(self, key) for key in ("plain", "hidden", "lags", "evaluations", "search")}
+        )
+        return build_model(self.model, settings) if isinstance(self.model, str) else admit(self.model, settings)
 
 
 class Scenario(Table):

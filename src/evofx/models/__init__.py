@@ -1,23 +1,19 @@
 """Everything that forecasts, behind one protocol: evolved networks, baselines and users' own models."""
 
-from evofx.models.evolved import Evolved, Member
-from evofx.models.protocol import TARGETS, Fitted, Forecaster, History, Target, Window
-from evofx.models.registry import MODELS, NETWORKS, ModelOptions, benchmarks
-from evofx.models.table import tabulate, tabulate_series
+from evofx.models.committee.evolved import Evolved, Member
+from evofx.models.lineup import ENSEMBLE, MODELS, NETWORKS, Lineup, build_model, line_up
+from evofx.models.protocol import Fitted, Forecaster, Model
 
 __all__ = [
+    "ENSEMBLE",
     "MODELS",
     "NETWORKS",
-    "TARGETS",
     "Evolved",
     "Fitted",
     "Forecaster",
-    "History",
+    "Lineup",
     "Member",
-    "ModelOptions",
-    "Target",
-    "Window",
-    "benchmarks",
-    "tabulate",
-    "tabulate_series",
+    "Model",
+    "build_model",
+    "line_up",
 ]

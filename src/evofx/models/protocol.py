@@ -1,74 +1,14 @@
-"""What every model is given, and what it must give back."""
+"""What a model must do: little for a user's own, and a little more for the walk."""
 
-from dataclasses import dataclass, fields
-from typing import Literal, Protocol, Self, get_args, runtime_checkable
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar, Protocol, runtime_checkable
 
 import numpy as np
-import pandas as pd
 
-from evofx.arrays import Flags, Floats, Integers
-from evofx.features.columns import MEAN_STEPS, Feature
-
-Target = Literal["return", "mean5", "volatility"]
-TARGETS: tuple[Target, ...] = get_args(Target)
-
-
-@dataclass(frozen=True, eq=False)
-class History:
-    """Consecutive forecast origins, oldest first. Everything in a row was known at that row's time, and none is NaN."""
-
-    target: Target
-    features: tuple[Feature, ...]
-    """What each column of `inputs` is."""
-    inputs: Floats
-    """Shape (rows, features)."""
-    times: pd.DatetimeIndex
-    prices: Floats
-    returns: Floats
-    """The log return into the row; 0 after a hole."""
-    scale: Floats
-    """The deviation to expect of the next return."""
-    known: Floats
-    """The part of the outcome that is already known: the last four returns over five for `mean5`, otherwise 0."""
-    rate_gap: Floats
-    """The quote currency's interest rate less the base's, as a fraction a year; 0 where unknown."""
-    resets: Flags
-    """True after a hole, where a model with memory should start afresh."""
-
-    def __len__(self) -> int:
-        return len(self.times)
-
-    def __getitem__(self, rows: slice | Integers) -> Self:
-        whole = {"target": self.target, "features": self.features}
-        cut = {each.name: getattr(self, each.name)[rows] for each in fields(self) if each.name not in whole}
-        return type(self)(**whole, **cut)  # type: ignore[arg-type]
-
-    def expecting(self, next_return: Floats | float) -> Floats:
-        """A forecast of the next return, in the target's units."""
-        return self.known + next_return / self._steps_averaged
-
-    def unknown_part(self, outcomes: Floats) -> Floats:
-        """The reverse of `expecting`."""
-        return (outcomes - self.known) * self._steps_averaged
-
-    @property
-    def _steps_averaged(self) -> int:
-        return MEAN_STEPS if self.target == "mean5" else 1
-
-
-@dataclass(frozen=True, eq=False)
-class Window(History):
-    """A history with what followed each row. All of it lies before the first forecast that the fit will make."""
-
-    next_returns: Floats
-
-    @property
-    def outcomes(self) -> Floats:
-        """What to forecast, in the target's units."""
-        return self.next_returns**2 if self.target == "volatility" else self.expecting(self.next_returns)
-
-    def without_outcomes(self) -> History:
-        return History(**{each.name: getattr(self, each.name) for each in fields(History)})
+from evofx.arrays import Floats
+from evofx.options import Settings
+from evofx.targets import History, Window
 
 
 class Fitted(Protocol):
@@ -82,8 +22,68 @@ class Fitted(Protocol):
 
 @runtime_checkable
 class Forecaster(Protocol):
-    """A model in the contest. It is named by its `name` attribute, or else by its class."""
+    """A user's model in the contest. It is named by its `name` attribute, or else by its class."""
 
     def fit(self, window: Window, rng: np.random.Generator) -> Fitted:
         """Learn from the window, drawing only on `rng`. Windows are fitted at once on threads, so change no state."""
         ...
+
+
+@dataclass(frozen=True, eq=False)
+class Leader:
+    """A fit's weightiest network: its inputs, and how its search ended."""
+
+    inputs: tuple[str, ...]
+    weight: float
+    loss: float
+    diversity: float
+    genes: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Model(ABC):
+    """A contestant as the walk sees it."""
+
+    name: str
+    settings: Settings
+
+    directional: ClassVar[bool | None] = True
+    """Whether it forecasts directional targets or the others; None for both."""
+    needs_rates: ClassVar[bool] = False
+    slow: ClassVar[bool] = False
+    """Whether a fit takes long enough to be worth another process."""
+
+    @property
+    def inherits(self) -> bool:
+        """Whether each fit builds on the one before, and so must wait for it."""
+        return False
+
+    @abstractmethod
+    def fit(self, window: Window, rng: np.random.Generator) -> Fitted: ...
+
+    def refit(self, window: Window, rng: np.random.Generator, earlier: Fitted | None) -> Fitted:
+        return self.fit(window, rng)
+
+    def forecast(self, fitted: Fitted, history: History, first: int, *, singly: bool = False) -> tuple[Floats, bool]:
+        """Forecasts for every row, and whether those from `first` on were made singly, to stop a look-ahead."""
+        return fitted.predict(history), False
+
+    def leader(self, fitted: Fitted) -> Leader | None:
+        return None
+
+
+class Formula(ABC):
+    """A baseline's fit: a frozen dataclass of a few numbers, which model files keep under its `tag`."""
+
+    tagged: ClassVar[dict[str, type["Formula"]]] = {}
+    tag: ClassVar[str]
+
+    def __init_subclass__(cls, tag: str) -> None:
+        cls.tag, Formula.tagged[tag] = tag, cls
+
+    @property
+    def coefficients(self) -> dict[str, float]:
+        return vars(self)
+
+    @abstractmethod
+    def predict(self, history: History) -> Floats: ...

@@ -6,18 +6,16 @@ from typing import Self
 import numpy as np
 
 from evofx.arrays import Floats
-from evofx.features.columns import LARGEST_MOVE, in_units
-from evofx.models.protocol import History, Window
-
-_LARGEST_SQUARE = 25.0  # wider than for returns: cutting squares biases a variance downward
+from evofx.features.moves import in_units
+from evofx.targets import History, Window
+from evofx.targets.objective import Objective
 
 
 @dataclass(frozen=True)
 class Units:
-    """Measures the next return in recent volatility, or in one `fixed` size.
+    """Measures returns in recent volatility, or in one `fixed` size, in which case no outcome is cut.
 
-    A signal is an expected return in these units or, for the volatility target, the log of a variance in them.
-    With `whole`, it stands for the whole outcome, the known part of `mean5` included, as in the article.
+    With `whole`, a signal stands for the whole outcome, its known part included, as in the article.
     """
 
     fixed: float | None = None
@@ -25,22 +23,19 @@ class Units:
 
     @classmethod
     def fixed_by(cls, window: Window, *, whole: bool = False) -> Self:
-        values = window.outcomes if whole and window.target == "mean5" else window.next_returns
-        return cls(float(np.sqrt(np.mean(values**2))), whole)
+        values = window.outcomes if whole else window.actual
+        return cls(float(np.sqrt(np.mean(values ** (2 // window.target.power)))), whole)
 
-    def outcomes(self, window: Window) -> Floats:
-        unit, raw = self.size(window), self.fixed is not None
-        if window.target == "volatility":
-            return in_units(window.outcomes, unit**2, np.inf if raw else _LARGEST_SQUARE)
-        return in_units(window.outcomes if self.whole else window.next_returns, unit, np.inf if raw else LARGEST_MOVE)
+    def objective(self, window: Window) -> Objective:
+        values = window.outcomes if self.whole else window.actual
+        return window.target.objective(in_units(values, self._unit(window), self._largest(window)))
 
     def forecast(self, signal: Floats, history: History) -> Floats:
-        unit = self.size(history)
-        if history.target == "volatility":
-            most = np.log(_LARGEST_SQUARE) if self.fixed is None else 10  # no more than training could have shown
-            return unit**2 * np.exp(np.clip(signal, -10, most))
-        return unit * signal if self.whole else history.expecting(unit * signal)
+        values = self._unit(history) * history.target.objective.outcome_of(signal, self._largest(history))
+        return values if self.whole else history.expecting(values)
 
-    def size(self, history: History) -> Floats:
-        """One unit on each row, as a log return."""
-        return history.scale if self.fixed is None else np.full(len(history), self.fixed)
+    def _unit(self, history: History) -> Floats:
+        return (history.scale if self.fixed is None else np.full(len(history), self.fixed)) ** history.target.power
+
+    def _largest(self, history: History) -> float:
+        return history.target.largest if self.fixed is None else np.inf

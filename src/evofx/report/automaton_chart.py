@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 
 from evofx.explanation.automaton import symbol_signs
 from evofx.explanation.machine import Machine
-from evofx.explanation.rules import call_words, sign_words
+from evofx.explanation.rules import sign_words
 from evofx.report.charts import BLUE, GREEN, INK, ORANGE, PALE, VIOLET, label, new_figure
 from evofx.report.page import Chart
 from evofx.report.terminal import number
+from evofx.targets import Target
 
 Points = NDArray[np.complex128]
 
@@ -22,7 +23,7 @@ _RADIUS = 0.25
 _FILLS = ("#fbeadd", "#e1eef8")
 
 
-def automaton(name: str, machine: Machine, of_variance: bool) -> Chart | None:
+def automaton(name: str, machine: Machine, target: Target) -> Chart | None:
     """Of the states that the prices reach. None where they are too many to draw."""
     if machine.automaton is None:
         return None
@@ -32,7 +33,7 @@ def automaton(name: str, machine: Machine, of_variance: bool) -> Chart | None:
     ring, roomy = max(0.7, 0.15 * len(states)), len(states) <= _MOST_WITH_FIGURES
     centres = dict(zip(states, -ring * np.exp(-2j * np.pi * np.arange(len(states)) / len(states)), strict=True))
 
-    figure, words = new_figure(height=220 if len(states) < 3 else 420 if roomy else 480), call_words(of_variance)
+    figure, words = new_figure(height=220 if len(states) < 3 else 420 if roomy else 480), target.words.calls
     for symbol, signs in enumerate(symbol_signs(inputs)):
         ends = [(state, machine.automaton.moves[state, symbol]) for state in states]
         paths = [_path(centres[start], centres[end], symbol, 2**inputs) for start, end in ends if end in centres]

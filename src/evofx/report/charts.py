@@ -15,7 +15,7 @@ from evofx.arrays import Integers
 from evofx.report.terminal import paragraph
 
 if TYPE_CHECKING:
-    from evofx.evaluation.diagnostics import Group
+    from evofx.verdict.diagnostics import Group
 
 INK, GREY, PALE, RULE, SHADE = "#1c2733", "#7b8794", "#b8c1ca", "#e6eaee", "rgba(123,135,148,0.16)"
 # After Okabe and Ito, whose colours stay apart for colour-blind readers.

@@ -5,26 +5,27 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from typing import TYPE_CHECKING
 
-from evofx.evaluation.results import Forecast, Verdict
+from evofx.backtest.forecast import Forecast
 from evofx.report.contest_text import score_table, title
 from evofx.report.page import Block, Code, Note, Page, Section, Table, Tile
 from evofx.report.terminal import number, price
 from evofx.stats.significance import SIGNIFICANT
+from evofx.verdict.verdict import Verdict
 from evofx.version import __version__
 
 if TYPE_CHECKING:
-    from evofx.evaluation.assessment import Assessment
+    from evofx.verdict.evaluation import Evaluation
 
 _LIBRARIES = ("numpy", "numba", "pandas", "scipy", "statsmodels", "arch")
 NOTEBOOK_HINT = Note("The charts are in .figures, by title, and .save(folder) writes the whole report.")
 
 
-def summary(found: "Assessment") -> Page:
+def summary(found: "Evaluation") -> Page:
     table = Section("Contest", [*scores(found), NOTEBOOK_HINT])
     return page(found, [Section("Verdict", verdict(found.verdict, found.forecast)), table, *notices(found.notices)])
 
 
-def page(found: "Assessment", sections: Sequence[Section]) -> Page:
+def page(found: "Evaluation", sections: Sequence[Section]) -> Page:
     heading, _, period = title(found).rpartition(": ")
     return Page(heading, sections, period)
 
@@ -46,7 +47,7 @@ def verdict(finding: Verdict, ahead: Forecast | None) -> list[Block]:
     return [*tiles, finding.text]
 
 
-def scores(found: "Assessment") -> list[Block]:
+def scores(found: "Evaluation") -> list[Block]:
     headers, rows = score_table(found)
     if found.terms is None:
         key = "QLIKE is the loss, and lower is better. An RMSE ratio under 1 is a smaller error than EWMA's."

@@ -9,13 +9,15 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from evofx.arrays import Floats
+from evofx.backtest.forecast import Forecast
+from evofx.backtest.trading import HOLDING, TradingTerms
 from evofx.data import Panel
-from evofx.evaluation.diagnostics import Calibration, Group, Profits
-from evofx.evaluation.lineup import ENSEMBLE
-from evofx.evaluation.results import Forecast, Reruns
-from evofx.evaluation.trading import HOLDING, Terms
+from evofx.models.lineup import ENSEMBLE
 from evofx.report.charts import BLUE, GREEN, GREY, INK, ORANGE, PALE, band, bars, dots, line, new_figure
 from evofx.report.page import Chart
+from evofx.targets import Target
+from evofx.verdict.diagnostics import Calibration, Group, Profits
+from evofx.verdict.reruns import Reruns
 
 _RECENT = 60
 _WIDEST_PLAIN_RANGE = 10
@@ -60,7 +62,7 @@ def volatility(times: pd.Index, squares: Floats, forecasts: Mapping[str, Floats]
     return Chart("Volatility forecast", figure, reading)
 
 
-def profits(found: Profits, featured: Sequence[str], terms: Terms) -> list[Chart]:
+def profits(found: Profits, featured: Sequence[str], terms: TradingTerms) -> list[Chart]:
     def lines(table: pd.DataFrame, width: float, **more: Any) -> list[Any]:
         return [line(name, table.index, table[name], _colour(name), width, **more) for name in (HOLDING, *featured)]
 
@@ -88,22 +90,22 @@ def profits(found: Profits, featured: Sequence[str], terms: Terms) -> list[Chart
     ]
 
 
-def error_saved(name: str, table: pd.DataFrame, of_variance: bool) -> Chart:
+def error_saved(name: str, table: pd.DataFrame, target: Target) -> Chart:
     figure = new_figure(
         *band("what luck would give", table.index, table.low, table.high),
         line(name, table.index, table.saved, _colour(name)),
-        y_title="QLIKE saved" if of_variance else "share of squared error saved",
-        y_format="" if of_variance else "~%",
+        y_title=target.words.saved[0],
+        y_format=target.words.saved[1],
     )
-    reading = f"The line climbs while {name} errs less than {'EWMA' if of_variance else 'no change'}. "
+    reading = f"The line climbs while {name} errs less than {target.words.benchmark}. "
     reading += "Skill needs it to end above the band, which allows for all the models tried."
-    if not of_variance:
+    if target.directional:
         reading += " The band sinks because a blind guess adds error."
     return Chart(f"{name}: error saved", figure, reading, half=True)
 
 
-def fits(table: pd.DataFrame, of_variance: bool) -> Chart:
-    measure, form = ("QLIKE saved on a constant", "") if of_variance else ("share of variance explained", "~%")
+def fits(table: pd.DataFrame, target: Target) -> Chart:
+    measure, form = target.words.fit
     reading = (
         "Each model's fit to the windows that it learnt from, and to the steps that came next. "
         "A training bar with no test bar to match is noise learnt by heart."
@@ -151,12 +153,12 @@ def rises(found: Calibration) -> Chart | None:
     return Chart("Chances of a rise", figure, reading, half=True)
 
 
-def by_strength(name: str, groups: Sequence[Group], alike: Group | None, of_variance: bool) -> Chart | None:
+def by_strength(name: str, groups: Sequence[Group], alike: Group | None, target: Target) -> Chart | None:
     """The group `alike` is marked as the live forecast's."""
     if not groups:
         return None
     colours = [ORANGE if group is alike else BLUE for group in groups]
-    if of_variance:
+    if not target.directional:
         figure = _against_diagonal(groups, colours, "deviation forecast", "deviation that followed")
         lesson = "Sound forecasts lie on the dotted line."
     else:

@@ -4,17 +4,17 @@ from typing import TYPE_CHECKING
 
 from rich.console import Group, RenderableType
 
-from evofx.evaluation.results import Forecast, Outlook, Reruns, Verdict
+from evofx.backtest.forecast import Forecast
 from evofx.report.terminal import figures, heading, number, paragraph, price, stack
+from evofx.verdict.reruns import Reruns
+from evofx.verdict.verdict import Verdict
 
 if TYPE_CHECKING:
-    from evofx.evaluation.assessment import Assessment
-    from evofx.evaluation.screening import Screening
-
-TARGET_WORDS = {"return": "next return", "mean5": "next 5-step mean return", "volatility": "next squared return"}
+    from evofx.verdict.evaluation import Evaluation
+    from evofx.verdict.screen import Screening
 
 
-def assessment(found: "Assessment") -> RenderableType:
+def evaluation(found: "Evaluation") -> RenderableType:
     return stack(
         heading(title(found)),
         figures(*score_table(found), bold=found.verdict.best),
@@ -24,8 +24,8 @@ def assessment(found: "Assessment") -> RenderableType:
     )
 
 
-def outlook(ahead: Outlook) -> RenderableType:
-    return stack(heading(ahead.series), _forecast(ahead.forecast), _verdict(ahead.verdict))
+def outlook(series: str, ahead: Forecast, verdict: Verdict) -> RenderableType:
+    return stack(heading(series), _forecast(ahead), _verdict(verdict))
 
 
 def screening(found: "Screening") -> RenderableType:
@@ -42,18 +42,15 @@ def screening(found: "Screening") -> RenderableType:
     return stack(table, Group(*failures) if failures else None, _verdict(found.verdict))
 
 
-def title(found: "Assessment") -> str:
+def title(found: "Evaluation") -> str:
     first, last = (found.panel.label(found.forecasts.time.iloc[end]) for end in (0, -1))
-    return f"{found.series}, {TARGET_WORDS[found.target]}: {found.test_steps:,} forecasts, {first} to {last}"
+    return f"{found.series}, {found.contest.target.words.outcome}: {found.test_steps:,} forecasts, {first} to {last}"
 
 
-def score_table(found: "Assessment") -> tuple[list[str], list[list[str]]]:
+def score_table(found: "Evaluation") -> tuple[list[str], list[list[str]]]:
     """Headers and rows, with buy-and-hold last."""
-    tests = {"p": ("p_value", "p"), "corrected": ("p_adjusted", "p")}
-    if found.target == "volatility":
-        columns = {"QLIKE": ("qlike", ".4f"), "RMSE ratio": ("rmse_ratio", ".4f")} | tests
-    else:
-        columns = {"RMSE ratio": ("rmse_ratio", ".4f"), "signs right": ("hit_rate", ".1%")} | tests
+    columns = found.contest.target.words.scores | {"p": ("p_value", "p"), "corrected": ("p_adjusted", "p")}
+    if found.terms:
         columns |= {"Sharpe": ("sharpe", "+z.2f"), "return": ("total_return", "+z,.1%")}
     records = found.scores.to_dict("index") | ({"buy-and-hold": vars(found.holding)} if found.holding else {})
     rows = [

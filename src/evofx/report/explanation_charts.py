@@ -9,6 +9,7 @@ from evofx.explanation.networks import NetworkExplanation
 from evofx.report.charts import BLUE, GREY, ORANGE, SKY, bars, dots, line, new_figure
 from evofx.report.explanation_text import BASIS_POINTS, MOST_PARTS
 from evofx.report.page import Chart
+from evofx.targets import Target
 
 
 def drivers(name: str, network: NetworkExplanation) -> Chart:
@@ -18,11 +19,13 @@ def drivers(name: str, network: NetworkExplanation) -> Chart:
     return Chart(f"{name}: what moves it", figure, reading, half=True)
 
 
-def parts(name: str, network: NetworkExplanation, of_variance: bool) -> Chart:
+def parts(name: str, network: NetworkExplanation, target: Target) -> Chart:
     live = network.parts(MOST_PARTS)
-    shown = live.drop(list(STARTING_POINTS), errors="ignore") * (1 if of_variance else BASIS_POINTS)
+    shown = live.drop(list(STARTING_POINTS), errors="ignore") * (1 if target.objective.logarithmic else BASIS_POINTS)
     colours = [BLUE if value > 0 else ORANGE for value in shown]
-    figure = bars(shown.to_frame("part"), [colours], "change in log variance" if of_variance else "basis points")
+    figure = bars(
+        shown.to_frame("part"), [colours], "change in log variance" if target.objective.logarithmic else "basis points"
+    )
     start = "" if len(shown) == len(live) else f", starting from the {live.index[0]}"
     reading = f"Bars to the right raise the latest forecast, and bars to the left lower it. They add up to it{start}."
     return Chart(f"{name}: this forecast, in parts", figure, reading, half=True)
@@ -42,13 +45,13 @@ def fading(name: str, network: NetworkExplanation) -> Chart | None:
     return Chart(f"{name}: how long it remembers", figure, reading, half=True)
 
 
-def curve(name: str, found: Curve, of_variance: bool) -> Chart:
+def curve(name: str, found: Curve, target: Target) -> Chart:
     figure = new_figure(
         dots("data", [group.mean for group in found.data], found.data, GREY),
         line("effect", found.values, found.effects, BLUE, 2.5),
         line("latest", [found.latest], [found.latest_effect], ORANGE, mode="markers", marker_size=11),
         x_title=found.input,
-        y_title="log variance" if of_variance else "usual moves",
+        y_title="log variance" if target.objective.logarithmic else "usual moves",
         height=260,
     )
     reading = (

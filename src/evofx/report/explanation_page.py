@@ -1,13 +1,14 @@
 """The page of `explain`, whose parts also stand in a contest's report."""
 
+from evofx.explanation.explanation import Explanation
 from evofx.explanation.networks import NetworkExplanation
-from evofx.explanation.whole import Explanation
 from evofx.report import contest_blocks, evolution_charts
 from evofx.report import explanation_charts as charts
 from evofx.report import explanation_text as text
 from evofx.report.automaton_chart import MOST_STATES, automaton
 from evofx.report.contest_charts import by_strength
 from evofx.report.page import Block, Note, Page, Section
+from evofx.targets import Target
 
 _MOST_CURVES = 5
 
@@ -19,28 +20,28 @@ def page(found: Explanation, command: str) -> Page:
 
 
 def parts(found: Explanation) -> list[Section]:
-    of_variance, record = found.target == "volatility", found.record
-    strength = by_strength("ensemble", record.groups, record.alike, of_variance)
+    target, record = found.subject, found.record
+    strength = by_strength("ensemble", record.groups, record.alike, target)
     return [
         Section(
             "Ensemble", [text.on_ensemble(found), text.ensemble_table(found), strength, Note(text.glossary(found))]
         ),
-        *(Section(name, _network(name, network, of_variance)) for name, network in found.networks.items()),
+        *(Section(name, _network(name, network, target)) for name, network in found.networks.items()),
     ]
 
 
-def _network(name: str, network: NetworkExplanation, of_variance: bool) -> list[Block | None]:
-    blocks: list[Block | None] = [text.on_network(network, of_variance), text.on_trust(network, of_variance)]
+def _network(name: str, network: NetworkExplanation, target: Target) -> list[Block | None]:
+    blocks: list[Block | None] = [text.on_network(network, target), text.on_trust(network, target)]
     if network.drivers:
-        blocks += [charts.drivers(name, network), charts.parts(name, network, of_variance)]
+        blocks += [charts.drivers(name, network), charts.parts(name, network, target)]
     if machine := network.machine:
-        drawing, states = automaton(name, machine, of_variance), text.states_table(machine, of_variance, MOST_STATES)
+        drawing, states = automaton(name, machine, target), text.states_table(machine, target, MOST_STATES)
         instead = Note("It has too many states or inputs to draw, so here are its busiest states.") if states else None
         blocks += [text.on_machine(machine), drawing or instead, states]
-    blocks += [charts.curve(name, curve, of_variance) for curve in network.curves[:_MOST_CURVES]]
+    blocks += [charts.curve(name, curve, target) for curve in network.curves[:_MOST_CURVES]]
     blocks += [
         charts.fading(name, network),
-        by_strength(name, network.record.groups, network.record.alike, of_variance),
+        by_strength(name, network.record.groups, network.record.alike, target),
     ]
     if network.readings:
         blocks.append(Section("Latest inputs against those of training", [text.readings_table(network)], folded=True))

@@ -7,17 +7,16 @@ import pandas as pd
 from rich.console import RenderableType
 
 from evofx.data.reading import counted
-from evofx.evaluation.results import Outlook
 from evofx.explanation.contributions import USUAL
 from evofx.explanation.curves import Curve
+from evofx.explanation.explanation import Explanation
 from evofx.explanation.machine import Machine
 from evofx.explanation.networks import NetworkExplanation
-from evofx.explanation.rules import call_words
 from evofx.explanation.trust import TrackRecord
-from evofx.explanation.whole import Explanation
 from evofx.report import contest_text
 from evofx.report.page import Section, Table
 from evofx.report.terminal import number, stack
+from evofx.targets import Target
 
 BASIS_POINTS = 1e4
 MOST_PARTS, _MOST_READINGS = 6, 20
@@ -27,30 +26,29 @@ _NO_SKILL = "The verdict shows no skill, so the patterns below may be nothing bu
 
 def sections(found: Explanation) -> list[Section]:
     """All that needs no chart."""
-    of_variance = found.target == "volatility"
+    target = found.subject
     parts = [Section("Ensemble", [on_ensemble(found), ensemble_table(found), glossary(found)])]
     for name, network in found.networks.items():
-        blocks = [on_network(network, of_variance), parts_table(network, of_variance)]
+        blocks = [on_network(network, target), parts_table(network, target)]
         if network.machine:
-            blocks += [on_machine(network.machine), states_table(network.machine, of_variance)]
-        parts.append(Section(name, [*blocks, on_trust(network, of_variance), on_evolution(network)]))
+            blocks += [on_machine(network.machine), states_table(network.machine, target)]
+        parts.append(Section(name, [*blocks, on_trust(network, target), on_evolution(network)]))
     return parts
 
 
 def terminal(found: Explanation) -> RenderableType:
-    outlook = Outlook(title(found), found.target, found.forecast, found.verdict, ())
-    return stack(contest_text.outlook(outlook), *sections(found))
+    return stack(contest_text.outlook(title(found), found.forecast, found.verdict), *sections(found))
 
 
 def title(found: Explanation) -> str:
-    return f"{found.series}, {contest_text.TARGET_WORDS[found.target]}, explained"
+    return f"{found.series}, {found.subject.words.outcome}, explained"
 
 
 def on_ensemble(found: Explanation) -> str:
     return _sentences(
         f"The forecast is an average of the models last fitted on {found.refit}, weighted by how each has done so far.",
-        "Each model's forecast includes the known part of the mean." if found.target == "mean5" else "",
-        _on_record(found.record, found.target == "volatility"),
+        "Each model's forecast includes the known part of the mean." if found.subject.steps_averaged > 1 else "",
+        _on_record(found.record, found.subject),
         "" if found.networks else "No network ran, so there is none to look inside.",
         _NO_SKILL if not found.verdict.skill and any(each.members for each in found.networks.values()) else "",
     )
@@ -58,7 +56,7 @@ def on_ensemble(found: Explanation) -> str:
 
 def glossary(found: Explanation) -> str:
     return _sentences(
-        "" if found.target == "volatility" else "A bp is 0.01%.",
+        "" if found.subject.objective.logarithmic else "A bp is 0.01%.",
         "A usual move is the deviation expected of the next return.",
         "Lag 1 is the latest step, and a committee's leader is the member with the most weight."
         if any(network.members for network in found.networks.values())
@@ -66,12 +64,11 @@ def glossary(found: Explanation) -> str:
     )
 
 
-def on_network(network: NetworkExplanation, of_variance: bool) -> str:
+def on_network(network: NetworkExplanation, target: Target) -> str:
     if not network.members:
         return "No network earned any weight in the last window, so this forecast takes no notice of the inputs."
     who = f"A committee of {network.members} networks" if network.members > 1 else "One network"
-    size = _small(network.swing, 3)
-    swing = f"the log of the variance by about {size}" if of_variance else f"the forecast by {size} of a usual move"
+    swing = target.words.swing.format(_small(network.swing, 3))
     named = [f"{each.name} ({each.share:.0%})" for each in network.drivers[:3] if each.share >= _LEAST_NAMED_SHARE]
     drivers = f"It responds most to {'; '.join(named)}." if named else "No one input or lag stands out."
     return _sentences(
@@ -96,13 +93,13 @@ def on_machine(machine: Machine) -> str:
     return f"{size} On {how_often} it forecasts {machine.rule.text}."
 
 
-def on_trust(network: NetworkExplanation, of_variance: bool) -> str:
+def on_trust(network: NetworkExplanation, target: Target) -> str:
     outside = [reading.input for reading in network.readings if reading.outside]
     novelty = "Its latest inputs are all within the range of training." if network.readings else ""
     if outside:
         more = f" and {len(outside) - 3} more" if len(outside) > 3 else ""
         novelty = f"Take care: it was never trained on values like the latest of {'; '.join(outside[:3])}{more}."
-    return _sentences(_on_agreement(network), _on_record(network.record, of_variance), novelty)
+    return _sentences(_on_agreement(network), _on_record(network.record, target), novelty)
 
 
 def on_evolution(network: NetworkExplanation) -> str:
@@ -126,7 +123,7 @@ def ensemble_table(found: Explanation) -> Table:
     models = found.ensemble.sort_values("weight", ascending=False, kind="stable")
     columns = {"model": [*map(str, models.index), "ensemble"], "weight": [*map("{:.1%}".format, models.weight), ""]}
     total = models.contribution.sum()
-    if found.target == "volatility":
+    if found.subject.objective.logarithmic:
         columns["deviation"] = [f"{sqrt(variance):.3%}" for variance in (*models.forecast, total)]
     else:
         columns["forecast, bp"] = [*_in_basis_points(models.forecast), ""]
@@ -134,24 +131,24 @@ def ensemble_table(found: Explanation) -> Table:
     return Table(list(columns), list(zip(*columns.values(), strict=True)), "ensemble", half=True)
 
 
-def parts_table(network: NetworkExplanation, of_variance: bool) -> Table | None:
+def parts_table(network: NetworkExplanation, target: Target) -> Table | None:
     if not network.members:
         return None
     parts = network.parts(MOST_PARTS)
-    if of_variance:
+    if multiplied := target.objective.logarithmic:
         shown = [f"{value:.3g}" if name == USUAL else f"x {value:#.4g}" for name, value in parts.map(np.exp).items()]
         shown.append(f"{network.forecast:.3g}")
     else:
         shown = _in_basis_points(pd.Series([*parts, network.forecast]))
     rows = list(zip([*parts.index, "forecast"], shown, strict=True))
-    return Table(["this forecast, in parts", "variance" if of_variance else "bp"], rows, "forecast")
+    return Table(["this forecast, in parts", "variance" if multiplied else "bp"], rows, "forecast")
 
 
-def states_table(machine: Machine, of_variance: bool, most: int = 8) -> Table | None:
+def states_table(machine: Machine, target: Target, most: int = 8) -> Table | None:
     """The busiest states, the current one, and how many visits the others had."""
     if machine.states.empty:
         return None
-    listed, words = (machine.states.index < most) | (machine.states.index == machine.current), call_words(of_variance)
+    listed, words = (machine.states.index < most) | (machine.states.index == machine.current), target.words.calls
     states, others = machine.states[listed], machine.states[~listed]
     rows = [
         (
@@ -205,11 +202,11 @@ def _on_agreement(network: NetworkExplanation) -> str:
     return f"Its members split {up} up to {down} down on this forecast, and {force}."
 
 
-def _on_record(record: TrackRecord, of_variance: bool) -> str:
+def _on_record(record: TrackRecord, target: Target) -> str:
     if (alike := record.alike) is None:
         return ""
     opening = f"Out of sample, the {alike.steps:,} forecasts nearest to this one in strength"
-    if of_variance:
+    if not target.directional:
         return f"{opening} gave a deviation of {alike.mean:.3%} on average, and {alike.outcome:.3%} followed."
     return f"{opening} got {alike.outcome:.1%} of signs right (95% interval: {alike.low:.1%} to {alike.high:.1%})."
 

@@ -5,6 +5,8 @@ import numpy as np
 from evofx.arrays import Floats
 from evofx.compute.compiling import compiled
 
+RISKMETRICS_DECAY = 0.94
+
 
 @compiled
 def _accumulate(values: Floats, decay: float, total: float) -> Floats:
@@ -25,3 +27,8 @@ def running_mean(values: Floats, decay: float) -> Floats:
     known = ~np.isnan(values)
     weight = decayed_sum(known.astype(float), decay)
     return decayed_sum(np.where(known, values, 0), decay) / np.where(weight > 0, weight, 1)
+
+
+def ewma_variance(returns: Floats) -> Floats:
+    """RiskMetrics' forecast of each next squared return."""
+    return running_mean(returns**2, RISKMETRICS_DECAY)

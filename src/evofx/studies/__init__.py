@@ -3,9 +3,8 @@
 from collections.abc import Callable, Iterator
 from typing import Unpack
 
-from evofx.api.options import Options
 from evofx.errors import InputError, require_choice
-from evofx.evaluation.settings import option
+from evofx.options import Options, flag
 from evofx.studies.binary_elman import binary_elman
 from evofx.studies.diploid_rbf import diploid_rbf
 from evofx.studies.moving_average import moving_average
@@ -29,5 +28,5 @@ def reproduce(study: str, **options: Unpack[Options]) -> Study:
     require_choice("study", study, STUDIES)
     free = (*_FREE_OPTIONS, "inputs") if study == "diploid-rbf" else _FREE_OPTIONS
     if fixed := [key for key, value in options.items() if value is not None and key not in free]:
-        raise InputError(f"The recipe of {study} is fixed, so it takes no {option(fixed[0])}. Try `evofx evaluate`.")
+        raise InputError(f"The recipe of {study} is fixed, so it takes no {flag(fixed[0])}. Try `evofx evaluate`.")
     return Study(study, tuple(STUDIES[study](options)))

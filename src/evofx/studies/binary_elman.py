@@ -6,15 +6,15 @@ import numpy as np
 import pandas as pd
 
 from evofx.api.contests import evaluate
-from evofx.api.options import Options
 from evofx.api.results import Result
-from evofx.evaluation.verdict import p_text
-from evofx.models.recipes import RECIPES
+from evofx.models.committee.recipes import RECIPES
 from evofx.models.signals import directions
+from evofx.options import Options
 from evofx.search import Annealing, Greedy, Kicked, evolve
 from evofx.stats.significance import SIGNIFICANT, mean_test
 from evofx.studies.study import PAIR, Finding
 from evofx.studies.traces import NETWORK, published_traces
+from evofx.verdict.wording import p_text
 
 _LENGTHS, _STRETCHES = (40, 200, 1000), 20
 
@@ -28,12 +28,12 @@ def binary_elman(options: Options) -> Iterator[Finding]:
 
 def _searches(contest: Result) -> Finding:
     moves, settings = directions(contest.panel.returns[1:]), contest.settings
-    epochs, runs = settings.evaluations or RECIPES["binary-elman"].published.evaluations, []
+    epochs, runs = settings["evaluations"] or RECIPES["binary-elman"].published.evaluations, []
     for length in (each for each in _LENGTHS if each < len(moves)):
         for start in np.linspace(0, len(moves) - length - 1, _STRETCHES).astype(int):
             x, y = moves[start : start + length, None], moves[start + 1 : start + length + 1]
             greedy, kicked, annealed = (
-                evolve(NETWORK, search, x, y, evaluations=epochs, seed=np.random.default_rng([settings.seed, start]))
+                evolve(NETWORK, search, x, y, evaluations=epochs, seed=np.random.default_rng([settings["seed"], start]))
                 for search in (Greedy(), Kicked(), Annealing())
             )
             runs.append((length, greedy.loss, kicked.trace[-1][1], kicked.loss, annealed.loss))

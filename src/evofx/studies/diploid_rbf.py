@@ -7,16 +7,17 @@ import numpy as np
 import pandas as pd
 
 from evofx.api.contests import evaluate
-from evofx.api.options import Options, listed
 from evofx.api.results import Result
 from evofx.data import Series, load
-from evofx.evaluation.verdict import p_text
-from evofx.models import MODELS, Evolved, Window
-from evofx.models.champion import Champion
+from evofx.models import Evolved
+from evofx.models.committee.champion import Champion
 from evofx.models.scaler import Scaler
+from evofx.options import Options, listed
 from evofx.search import Diploid
 from evofx.stats.significance import SIGNIFICANT, holm
 from evofx.studies.study import PAIR, Finding
+from evofx.targets import Window
+from evofx.verdict.wording import p_text
 
 _COLUMNS = {"total_return": ("return", "+,.0%"), "sharpe": ("Sharpe", "+.2f"), "p_value": ("p", "p")}
 _CLAIM = "The thesis reports, in a chart without figures, that following its network beats holding the market."
@@ -30,7 +31,9 @@ class OnUnitRange:
     name: str = "RBF, levels"
 
     def fit(self, window: Window, rng: np.random.Generator) -> Evolved:
-        return self.champion.fit_scaled(window, Scaler(window.inputs.min(axis=0), np.ptp(window.inputs, axis=0)), rng)
+        return self.champion.fit_scaled(
+            window, Scaler(window.features, window.inputs.min(axis=0), np.ptp(window.inputs, axis=0)), rng
+        )
 
 
 def diploid_rbf(options: Options) -> Iterator[Finding]:
@@ -70,8 +73,8 @@ def _contests(indices: list[Series], options: Options) -> list[Result]:
         evaluate(PAIR, **recipe | {"models": ["rbf"], "search": Diploid(coding="ieee")}),
         evaluate(PAIR, **recipe | {"models": ["rbf", "linear"], "search": Diploid(coding="gray")}),
     ]
-    champion = MODELS["rbf"].build(contests[-1].settings.model_options)
-    if indices and isinstance(champion, Champion):
+    champion = Champion("rbf", contests[-1].settings)
+    if indices:
         levels = [load(each, kind="level") for each in indices]
         contests.append(evaluate(PAIR, **recipe | {"inputs": levels, "models": [OnUnitRange(champion)]}))
     return contests

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from evofx.api.contests import evaluate
-from evofx.api.options import Options
-from evofx.evaluation.reruns import flipped
+from evofx.options import Options
 from evofx.stats.direction import hit_rate
 from evofx.stats.losses import r_squared
 from evofx.studies.study import PAIR, Finding
+from evofx.verdict.reruns import flipped
 
 _NAMES = {"elman": "Elman network", "no-change": "no model"}
 
@@ -18,7 +18,7 @@ _NAMES = {"elman": "Elman network", "no-change": "no model"}
 def moving_average(options: Options) -> Iterator[Finding]:
     recipe = options | {"models": ["elman"], "target": "mean5", "plain": True}
     real = evaluate(PAIR, **recipe)
-    panel = flipped(real.panel, np.random.default_rng(real.settings.seed))
+    panel = flipped(real.panel, np.random.default_rng(real.settings["seed"]))
     noise = evaluate(pd.Series(panel.prices, panel.times, name="noise"), **recipe)
     rows = {}
     for data, result in (("EUR/USD", real), ("noise", noise)):

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 from rich.console import RenderableType
 
-from evofx.evaluation.results import plain_data
+from evofx.jsonable import jsonable
 from evofx.report.terminal import Printable, figures, heading, number, paragraph, stack
 
 PAIR = "EURUSD"
@@ -56,7 +56,7 @@ class Study(Printable):
             {"title": each.title, "claim": each.claim, "table": each.table.to_dict("index"), "text": each.conclusion}
             for each in self.findings
         ]
-        return {"study": self.name, "findings": plain_data(findings)}
+        return {"study": self.name, "findings": jsonable(findings)}
 
     def __rich__(self) -> RenderableType:
         return stack(*self.findings)

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from evofx.arrays import Floats
-from evofx.models.protocol import History, Window
+from evofx.models.protocol import Formula, Model
+from evofx.targets import History, Window
 
 _STATIONARY = (-0.98, 0.98)
 
 
 @dataclass(frozen=True)
-class ArimaFit:
+class ArimaFit(Formula, tag="arma"):
     ar: float
     ma: float
     mean: float
@@ -27,7 +28,8 @@ class ArimaFit:
         return np.array(forecasts, dtype=np.float64) + self.mean
 
     def predict(self, history: History) -> Floats:
-        return history.expecting(self.next_values(history.returns))
+        first, later = self.next_values(history.returns), np.arange(1, history.target.horizon)
+        return history.expecting(first + len(later) * self.mean + (first - self.mean) * np.sum(self.ar**later))
 
 
 def estimate_arma(values: Floats) -> ArimaFit:
@@ -54,6 +56,8 @@ def estimate_arma(values: Floats) -> ArimaFit:
     return ArimaFit(float(best.x[0]), float(best.x[1]), float(profile(best.x)[1] * spread))
 
 
-class Arima:
+class Arima(Model):
+    slow = True
+
     def fit(self, window: Window, rng: np.random.Generator) -> ArimaFit:
-        return estimate_arma(window.next_returns)
+        return estimate_arma(window.step_returns)

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from evofx.arrays import Floats
-from evofx.models.protocol import History, Window
+from evofx.models.protocol import Model
 from evofx.models.scaler import Scaler
-from evofx.models.storable import StoredArray
 from evofx.models.units import Units
+from evofx.targets import History, Window
 
 _PENALTIES = np.logspace(-3, 3, 25)  # per row
 
@@ -17,12 +17,12 @@ _PENALTIES = np.logspace(-3, 3, 25)  # per row
 class LinearFit:
     scaler: Scaler
     units: Units
-    slopes: StoredArray
+    slopes: Floats
     intercept: float
 
     def predict(self, history: History) -> Floats:
         # Summed by row, since a matrix product rounds differently as the number of rows changes.
-        signal = (self.scaler.apply(history.inputs) * self.slopes).sum(axis=1)
+        signal = (self.scaler.apply(history) * self.slopes).sum(axis=1)
         return self.units.forecast(signal + self.intercept, history)
 
 
@@ -38,12 +38,9 @@ def ridge(x: Floats, y: Floats) -> tuple[Floats, float]:
     return slopes, float(y.mean() - centre @ slopes)
 
 
-@dataclass(frozen=True)
-class Linear:
+class Linear(Model):
     """Learns returns in units of recent volatility, as the networks do, unless `plain`."""
 
-    plain: bool = False
-
     def fit(self, window: Window, rng: np.random.Generator) -> LinearFit:
-        scaler, units = Scaler.fit(window), Units.fixed_by(window) if self.plain else Units()
-        return LinearFit(scaler, units, *ridge(scaler.apply(window.inputs), units.outcomes(window)))
+        scaler, units = Scaler.fit(window), Units.fixed_by(window) if self.settings["plain"] else Units()
+        return LinearFit(scaler, units, *ridge(scaler.apply(window), units.objective(window).outcomes))

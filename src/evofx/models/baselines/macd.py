@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from evofx.arrays import Floats
-from evofx.models.protocol import History, Window
+from evofx.models.protocol import Formula, Model
 from evofx.models.signals import signal_size
 from evofx.stats.smoothing import decayed_sum
+from evofx.targets import History, Window
 
 FAST, SLOW, SIGNAL = 12, 26, 9
 
@@ -34,16 +35,13 @@ def _calls(prices: Floats) -> Floats:
 
 
 @dataclass(frozen=True)
-class MacdFit:
+class MacdFit(Formula, tag="macd"):
     size: float
 
     def predict(self, history: History) -> Floats:
         return history.expecting(self.size * _calls(history.prices))
 
 
-@dataclass(frozen=True)
-class Macd:
-    keep_sign: bool = False
-
+class Macd(Model):
     def fit(self, window: Window, rng: np.random.Generator) -> MacdFit:
-        return MacdFit(signal_size(_calls(window.prices), window.next_returns, keep_sign=self.keep_sign))
+        return MacdFit(signal_size(_calls(window.prices), window.next_returns, keep_sign=self.settings["plain"]))

@@ -5,14 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from evofx.arrays import Floats
-from evofx.models.protocol import History, Window
-from evofx.stats.smoothing import decayed_sum, running_mean
-
-RISKMETRICS_DECAY = 0.94
+from evofx.models.protocol import Formula, Model
+from evofx.stats.smoothing import RISKMETRICS_DECAY, decayed_sum
+from evofx.targets import History, Window
 
 
 @dataclass(frozen=True)
-class VarianceFit:
+class VarianceFit(Formula, tag="garch"):
     """next variance = omega + alpha * last squared return + beta * last variance, from `start`."""
 
     omega: float
@@ -21,39 +20,44 @@ class VarianceFit:
     start: float
 
     def predict(self, history: History) -> Floats:
-        return decayed_sum(self.omega + self.alpha * history.returns**2, self.beta, self.start)
-
-
-def ewma_variance(returns: Floats) -> Floats:
-    """The `ewma` model's forecasts for a whole history, with no window to start from."""
-    return running_mean(returns**2, RISKMETRICS_DECAY)
+        """Summed over the horizon, in which each step's variance keeps alpha + beta of the last's."""
+        first = decayed_sum(self.omega + self.alpha * history.returns**2, self.beta, self.start)
+        kept = min(self.alpha + self.beta, 1) ** np.arange(history.target.horizon)
+        summed: Floats = first * kept.sum() + self.omega * np.cumsum(kept)[:-1].sum()
+        return summed
 
 
 def _variance(window: Window) -> float:
-    return float(np.mean(window.next_returns**2))
+    return float(np.mean(window.step_returns**2))
 
 
-class Constant:
+class Constant(Model):
     """The window's mean squared return."""
+
+    directional = False
 
     def fit(self, window: Window, rng: np.random.Generator) -> VarianceFit:
         return VarianceFit(_variance(window), 0.0, 0.0, 0.0)
 
 
-class Ewma:
+class Ewma(Model):
+    directional = False
+
     def fit(self, window: Window, rng: np.random.Generator) -> VarianceFit:
         return VarianceFit(0.0, 1 - RISKMETRICS_DECAY, RISKMETRICS_DECAY, _variance(window))
 
 
-class Garch:
+class Garch(Ewma):
     """Fitted by arch, with a zero mean and the normal likelihood, which is QLIKE."""
+
+    slow = True
 
     def fit(self, window: Window, rng: np.random.Generator) -> VarianceFit:
         from arch import arch_model
 
         if (variance := _variance(window)) == 0:
-            return Ewma().fit(window, rng)
-        scaled = window.next_returns / np.sqrt(variance)
+            return super().fit(window, rng)
+        scaled = window.step_returns / np.sqrt(variance)
         model = arch_model(scaled, mean="zero", rescale=False)
         omega, alpha, beta = np.clip(model.fit(disp="off", show_warning=False).params, 0, [np.inf, 1, 1])
         start = model.volatility.backcast(scaled)  # the likelihood's own; with beta near 1 it is never forgotten

@@ -1,0 +1,58 @@
+"""Applies a model file to a series, with the inputs that it was trained on."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from evofx.api.request import Request
+from evofx.backtest.walk_forward import WalkForward
+from evofx.data import Series, SeriesLike, load
+from evofx.errors import InputError
+from evofx.files import expanded
+from evofx.models import line_up
+from evofx.options import flag, given_options
+from evofx.store.live import carry_forward, staleness
+from evofx.store.model_file import ModelFile, load_model
+from evofx.store.schema import StoredSource
+from evofx.verdict.verdict import Verdict
+
+_FREE_OPTIONS = ("inputs", "rates", "name", "when", "kind", "end", "jobs", "progress")
+
+
+class Applied(NamedTuple):
+    """The saved walk, carried forward over the series, and the verdict from its training."""
+
+    walk: WalkForward
+    verdict: Verdict
+    notices: tuple[str, ...]
+    files_read: frozenset[Path]
+
+
+def apply_model(path: str | os.PathLike[str], series: SeriesLike, options: Mapping[str, Any]) -> Applied:
+    """Inputs that are not given are read again from where they were."""
+    given, model = given_options(options), load_model(expanded(path))
+    if model.verdict is None:
+        raise InputError(f"{path} is an unfinished training. Finish it with `evofx train --resume`.")
+    for key, value in given.items():
+        if key not in _FREE_OPTIONS and not _as_trained(key, value, model):
+            raise InputError(f"{flag(key)} is fixed by the saved model. Leave it out, or train a new model with it.")
+    sources = {key: _as_before(given.get(key), getattr(model.stored, key), key) for key in ("inputs", "rates")}
+    request = Request.of({**model.settings, "end": None, "when": model.stored.series.when, **given, **sources})
+    walk = carry_forward(model, request.panel(series))
+    return Applied(walk, model.verdict, (*walk.panel.notices, *staleness(walk)), request.files(path, series))
+
+
+def _as_trained(key: str, value: Any, model: ModelFile) -> bool:
+    if key == "models":
+        return list(line_up(value, model.settings, has_rates=bool(model.stored.rates))) == list(model.folds)
+    return bool(value == model.settings.get(key))
+
+
+def _as_before(given: Sequence[SeriesLike] | None, saved: tuple[StoredSource, ...], key: str) -> list[Series]:
+    """The series that the model needs, timed and entered as in training unless they say otherwise."""
+    sources = [source.spec for source in saved if source.spec] if given is None else given
+    if len(sources) != len(saved):
+        names = ", ".join(source.name for source in saved) or "nothing"
+        raise InputError(f"The model was trained with {flag(key)} {names}. Give just the same series, in that order.")
+    return [load(source, when=was.when, kind=was.kind) for source, was in zip(sources, saved, strict=True)]

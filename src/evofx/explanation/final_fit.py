@@ -1,0 +1,58 @@
+"""A network's final fit with the rows that it has seen, and names for what it looks at."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, Self
+
+from evofx.arrays import Floats
+from evofx.backtest.walk_forward import WalkForward
+from evofx.features.feature import Feature
+from evofx.models import Evolved
+from evofx.targets import Window
+
+DIRECTIONS = ("return", "move", "sign")
+"""The forms of input whose sign says which way the series went."""
+
+
+@dataclass(frozen=True, eq=False)
+class FinalFit:
+    """`rows` start with the `train` that the fit learnt from, and its forecasts are of those from `start` on."""
+
+    fit: Evolved
+    rows: Window
+    train: int
+    start: int
+
+    @classmethod
+    def of(cls, walk: WalkForward, fit: Evolved) -> Self:
+        first, learnt, start, _ = walk.last_split
+        return cls(fit, walk.table[first:], learnt - first, start - first)
+
+    @cached_property
+    def x(self) -> Floats:
+        """The inputs as the networks get them."""
+        return self.fit.scaler.apply(self.rows)
+
+    @cached_property
+    def signal(self) -> Floats:
+        return self.fit.signal(self.rows)
+
+    @property
+    def columns(self) -> list[int]:
+        """The inputs that some member reads."""
+        return sorted({column for member in self.fit.members for column in member.columns})
+
+
+class Cause(NamedTuple):
+    """One step of one series, however it is coded; or, where `lag` is None, an input that sums up several steps."""
+
+    name: str
+    source: str
+    lag: int | None
+
+    @classmethod
+    def of(cls, feature: Feature, delay: int = 0) -> Self:
+        """`delay` is how many steps the network has held the input in its memory."""
+        if feature.span > 1 or feature.form not in (*DIRECTIONS, "level"):
+            return cls(feature.name, feature.source, None)
+        return cls(f"{feature.source}, lag {feature.lag + delay}", feature.source, feature.lag + delay)

@@ -1,0 +1,1 @@
+"""Evolved networks as forecasters: committees by default, and the studies' raw champions."""

@@ -1,0 +1,1 @@
+"""Model files: their schema, migrations from older formats, checkpoints, and forecasting from them."""

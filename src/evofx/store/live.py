@@ -1,0 +1,131 @@
+"""Carries a saved walk forward over new prices, with its final fits and no training."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from evofx.arrays import Integers
+from evofx.backtest.folds import Fold
+from evofx.backtest.walk_forward import WalkForward
+from evofx.data import Panel
+from evofx.errors import InputError
+from evofx.store.model_file import ModelFile, checksums
+from evofx.store.schema import StoredData, StoredModel
+from evofx.targets import tabulate, target_named
+from evofx.targets.table import origins
+
+_SAME_PRICES = 1e-3  # median gap in logs: rounding passes, another fixing or pair does not
+_LATEST = 5  # rows, checked apart, since new prices are joined on there
+_SAME_INPUTS = 0.25  # mean gap, in deviations: revised figures pass
+
+
+def carry_forward(model: ModelFile, fresh: Panel) -> WalkForward:
+    """`fresh` may be the whole history or only its recent part, as long as it overlaps the saved data."""
+    settings, stored, split = model.settings, model.stored, model.schedule.split(-1)
+    panel = _spliced(stored, fresh, int(np.flatnonzero(origins(stored.data.returns))[split.start]))
+    target = target_named(settings["target"], model.schedule.horizon)
+    table = tabulate(panel, target, plain=settings["plain"], lags=settings["lags"])
+    for name, checksum in checksums(table, model.schedule).items():
+        if not np.isclose(checksum, stored.features.get(name, checksum), rtol=1e-6, atol=1e-9):
+            raise InputError(
+                f"The input [{name}] no longer comes out as it did in training. "
+                "Give the series as it was given then, or train the model again."
+            )
+    history = table[split.first :].without_outcomes()
+
+    def extended(folds: list[Fold]) -> list[Fold]:
+        return [
+            replace(fold, forecasts=fold.fitted.predict(history)[split.start - split.first :]) if fold.fitted else fold
+            for fold in folds
+        ]
+
+    folds = {name: extended(each) for name, each in model.folds.items()}
+    return WalkForward(
+        panel, settings, table, replace(model.schedule, rows=len(table)), folds, extended(model.variance)
+    )
+
+
+def staleness(walk: WalkForward) -> tuple[str, ...]:
+    age = len(walk.table) - walk.last_split.start
+    if age <= 2 * walk.schedule.test:
+        return ()
+    return (
+        f"The model was last fitted {age:,} steps ago, and its verdict is for a refit every {walk.schedule.test:,}. "
+        "Run `evofx train` again.",
+    )
+
+
+def _spliced(stored: StoredModel, fresh: Panel, refit_row: int) -> Panel:
+    """The saved rows that the final fit learnt from, then the fresh ones, which may revise the latest prices."""
+    saved, name = stored.data, stored.series.name
+    if not saved.zoned:  # a zone may have been recognised since
+        fresh = replace(fresh, times=fresh.times.tz_localize(None))
+    if fresh.step != saved.step or (saved.zoned and fresh.times.tz is None):
+        raise InputError(f"The model was trained on {name} by the {saved.step}, and {fresh.name} is stamped otherwise.")
+    times = _times(saved, fresh)
+    if fresh.times[-1] < times[refit_row]:
+        raise InputError(
+            f"{fresh.name} ends on {fresh.label(fresh.times[-1])}, and the model learnt from prices up to "
+            f"{fresh.label(times[refit_row])}: a forecast from there would use the future. Give later prices."
+        )
+    _require_same_series(stored, fresh, times.get_indexer(fresh.times))
+    cut = max(times[refit_row - 1], fresh.times[0])
+    old, new = times <= cut, fresh.times > cut
+
+    def join(before: NDArray[Any] | None, after: NDArray[Any]) -> NDArray[Any]:
+        return np.concatenate([np.full(old.sum(), np.nan) if before is None else before[old], after[new]])
+
+    bar: dict[str, Any] = {part: join(saved.bar.get(part), after) for part, after in fresh.bar.columns.items()}
+    clock = times.tz_localize(None) + (fresh.market_times[0] - fresh.times[0].tz_localize(None))
+    market_times = clock.to_numpy() if saved.market_times is None else saved.market_times
+
+    return replace(
+        fresh,
+        name=name,
+        times=pd.DatetimeIndex(times[old].append(fresh.times[new])),
+        prices=join(saved.prices, fresh.prices),
+        returns=join(saved.returns, fresh.returns),
+        inputs=tuple(
+            replace(each, name=before.name, values=join(before.values, each.values))
+            for before, each in zip(saved.inputs, fresh.inputs, strict=True)
+        ),
+        rates=None if saved.rates is None or fresh.rates is None else join(saved.rates, fresh.rates),
+        bar=replace(fresh.bar, **bar),
+        bar_close=join(saved.bar_close, fresh.bar_close),
+        next_open=None if fresh.next_open is None else join(saved.next_open, fresh.next_open),
+        market_times=pd.DatetimeIndex(join(market_times, fresh.market_times.to_numpy())),
+    )
+
+
+def _times(saved: StoredData, fresh: Panel) -> pd.DatetimeIndex:
+    times = pd.DatetimeIndex(saved.times)
+    return times.tz_localize("UTC").tz_convert(fresh.times.tz) if saved.zoned else times
+
+
+def _require_same_series(stored: StoredModel, fresh: Panel, saved_row: Integers) -> None:
+    """`saved_row` is where each fresh row stands in the saved data, or -1."""
+    saved, shared = stored.data, saved_row >= 0
+    rows = saved_row[shared]
+    if not shared.any():
+        raise InputError(
+            f"{fresh.name} has no row in common with the model's data, which ends on "
+            f"{fresh.label(_times(saved, fresh)[-1])}. Give a history that reaches back that far."
+        )
+    price_gaps = np.abs(np.log(fresh.prices[shared] / saved.prices[rows]))
+    if max(np.median(price_gaps), np.median(price_gaps[-_LATEST:])) > _SAME_PRICES:
+        raise InputError(
+            f"The prices of {fresh.name} differ from those of {stored.series.name}, which the model was trained on. "
+            "Give that series, or train a model on this one."
+        )
+    for source, before, each in zip(stored.inputs, saved.inputs, fresh.inputs, strict=True):
+        gaps = np.abs(each.values[shared] - before.values[rows])
+        if each.kind != source.kind or (
+            np.isfinite(gaps).any() and np.nanmean(gaps) > _SAME_INPUTS * np.nanstd(before.values)
+        ):
+            raise InputError(
+                f"The input {each.name} differs from {source.name}, which the model was trained on. "
+                "Give the same series with --with, in the same order."
+            )

@@ -1,0 +1,80 @@
+"""The log return over the horizon."""
+
+from typing import ClassVar
+
+import numpy as np
+
+from evofx.arrays import Floats
+from evofx.features.direction import direction_features
+from evofx.features.feature import Columns, Sources
+from evofx.features.moves import LARGEST_MOVE, in_units
+from evofx.stats.direction import hit_rate, pesaran_timmermann
+from evofx.stats.losses import r_squared
+from evofx.stats.significance import Test, clark_west, clark_west_gains
+from evofx.targets.objective import Objective
+from evofx.targets.rows import Window
+from evofx.targets.target import Target, Words, sums_ahead
+
+
+class Return(Target):
+    name: ClassVar[str] = "return"
+    words = Words(
+        outcome="next return",
+        units="log returns, as fractions",
+        benchmark="no change",
+        benchmarks="assuming no change",
+        calls=("a fall", "a rise"),
+        swing="the forecast by {} of a usual move",
+        fit=("share of variance explained", "~%"),
+        saved=("share of squared error saved", "~%"),
+        scores={"RMSE ratio": ("rmse_ratio", ".4f"), "signs right": ("hit_rate", ".1%")},
+    )
+    directional = True
+    benchmarks = trusted = ("no-change",)
+    temper = 0.35
+    objective = Objective
+    power = 1
+    largest = LARGEST_MOVE
+    variance_model = "garch"
+
+    def features(self, sources: Sources) -> Columns:
+        return direction_features(sources)
+
+    def actual(self, step_returns: Floats) -> Floats:
+        return sums_ahead(step_returns, self.horizon)
+
+    def loss(self, actual: Floats, expected: Floats) -> Floats:
+        return (actual - expected) ** 2
+
+    def gains(self, actual: Floats, benchmark: Floats, expected: Floats) -> Floats:
+        return clark_west_gains(actual, expected)
+
+    def test(self, actual: Floats, benchmark: Floats, expected: Floats) -> Test:
+        return clark_west(actual, expected)
+
+    def scores(self, actual: Floats, expected: Floats) -> dict[str, float]:
+        hits = hit_rate(actual, expected)
+        return {
+            "r_squared": r_squared(actual, expected),
+            "hit_rate": hits.rate,
+            "hit_low": hits.low,
+            "hit_high": hits.high,
+            "direction_p_value": pesaran_timmermann(actual, expected).p_value,
+        }
+
+    def goodness(self, actual: Floats, expected: Floats, training: Floats) -> float:
+        return r_squared(actual, expected)
+
+    def ensemble_losses(self, rows: Window, forecasts: list[Floats]) -> Floats:
+        expected = np.array([in_units(rows.unknown_part(each), rows.scale) for each in forecasts])
+        return self.loss(in_units(rows.actual, rows.scale), expected)
+
+    def strength(self, rows: Window, forecasts: Floats) -> Floats:
+        """In usual moves."""
+        return np.abs(in_units(rows.unknown_part(forecasts), rows.scale, np.inf))
+
+    def benchmark_forecasts(self, table: Window) -> dict[str, Floats]:
+        return {"no-change": table.known}
+
+    def bounds(self, rows: Window, low: Floats, high: Floats) -> tuple[Floats, Floats]:
+        return rows.expecting(low), rows.expecting(high)

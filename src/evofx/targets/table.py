@@ -1,0 +1,73 @@
+"""Turns aligned series into the rows that models learn from."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from evofx.arrays import Flags, Floats
+from evofx.data import Input, Panel
+from evofx.errors import InputError
+from evofx.features.feature import Sources
+from evofx.features.moves import usual_move
+from evofx.features.published import published_features
+from evofx.targets.rows import Window
+from evofx.targets.target import Target, sums_ahead
+
+MOST_VALUES = 400_000_000
+
+
+def origins(returns: Floats) -> Flags:
+    """The rows that a forecast can start from: not the first, which has no return, nor one that a hole follows."""
+    usable = np.append(~np.isnan(returns[1:]), True)
+    usable[0] = False
+    return usable
+
+
+def outcome_times(panel: Panel, horizon: int) -> pd.DatetimeIndex:
+    """When the outcome came, for each origin but the last `horizon`, which have none yet."""
+    return panel.times[np.flatnonzero(origins(panel.returns))[horizon - 1 : -1] + 1]
+
+
+def tabulate(panel: Panel, target: Target, *, plain: bool = False, lags: int | None = None) -> Window:
+    """Every origin of the panel. The last row is the live one."""
+    sources = Sources(panel.times, Input(panel.name, "return", panel.returns), panel.inputs, lags)
+    _require_room(sources, target, plain)
+    return tabulate_sources(sources, panel.prices, target, panel.rates, plain=plain)
+
+
+def tabulate_sources(
+    sources: Sources, prices: Floats, target: Target, rates: Floats | None = None, *, plain: bool = False
+) -> Window:
+    """As `tabulate`, from bare arrays. The target's own log returns are NaN in the first row."""
+    own, columns = sources.own.values, (published_features if plain else target.features)(sources)
+    rows, returns = origins(own), np.nan_to_num(own)
+    inputs = {feature: values[rows] for feature, values in columns}
+    step_returns = np.append(own[1:], np.nan)[rows]
+    return Window(
+        target=target,
+        features=tuple(inputs),
+        inputs=np.stack(list(inputs.values()), axis=1),
+        times=sources.times[rows],
+        prices=prices[rows],
+        returns=returns[rows],
+        scale=usual_move(own)[rows] * np.sqrt(target.horizon),
+        known=target.known(returns)[rows],
+        rate_gap=(np.zeros(len(own)) if rates is None else np.nan_to_num((rates[:, 1] - rates[:, 0]) / 100))[rows],
+        resets=np.isnan(own)[rows],
+        step_returns=step_returns,
+        next_returns=sums_ahead(step_returns, target.horizon),
+        actual=target.actual(step_returns),
+    )
+
+
+def _require_room(sources: Sources, target: Target, plain: bool) -> None:
+    """Counts the columns on the first rows alone, since the whole table could exhaust the memory."""
+    own, *others = (replace(each, values=each.values[:2]) for each in sources.series)
+    opening = Sources(sources.times[:2], own, tuple(others), sources.lags)
+    inputs, steps = sum(1 for _ in (published_features if plain else target.features)(opening)), len(sources.times)
+    if steps * inputs > MOST_VALUES:
+        raise InputError(
+            f"{steps:,} steps of {inputs:,} inputs are over the limit of {MOST_VALUES:,} "
+            "values. Use fewer --with or --lags, or shorten the history with --from or --every."
+        )

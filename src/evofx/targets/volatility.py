@@ -1,0 +1,107 @@
+"""The variance over the horizon, measured as the sum of its steps' squared returns."""
+
+from dataclasses import replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from evofx.arrays import Floats
+from evofx.features.feature import Columns, Sources
+from evofx.features.volatility import volatility_features
+from evofx.stats.losses import LEAST_VARIANCE, qlike
+from evofx.stats.significance import Test, diebold_mariano
+from evofx.stats.smoothing import ewma_variance
+from evofx.targets.objective import Objective
+from evofx.targets.rows import Window
+from evofx.targets.target import Target, Words, sums_ahead
+
+_LARGEST_QLIKE_GAP = 5.0
+_CONSTANT_ROWS = 1000
+
+
+class VarianceObjective(Objective):
+    """Squared returns under QLIKE. Volatility is usually predictable, and from many inputs, so it has no rivals."""
+
+    loss = "qlike"
+    logarithmic = True
+    pattern_log_odds = 3.0
+    most_rivals = 1
+
+    @property
+    def unexplained(self) -> Floats:
+        return self.outcomes - 1
+
+    @property
+    def best_constant(self) -> float:
+        return float(np.log(max(float(self.outcomes.mean()), 1e-4)))
+
+    def without(self, signal: Floats | float) -> Self:
+        return replace(self, outcomes=self.outcomes * np.exp(-signal))
+
+    @staticmethod
+    def signal_of(outcomes: Floats) -> Floats:
+        return np.log(np.maximum(outcomes, LEAST_VARIANCE))
+
+    @staticmethod
+    def outcome_of(signal: Floats, largest: float) -> Floats:
+        return np.exp(np.clip(signal, -10, min(np.log(largest), 10)))
+
+
+class Volatility(Target):
+    name = "volatility"
+    words = Words(
+        outcome="next squared return",
+        units="squared log returns",
+        benchmark="EWMA",
+        benchmarks="both a constant variance and EWMA",
+        calls=("a small move", "a large move"),
+        swing="the log of the variance by about {}",
+        fit=("QLIKE saved on a constant", ""),
+        saved=("QLIKE saved", ""),
+        scores={"QLIKE": ("qlike", ".4f"), "RMSE ratio": ("rmse_ratio", ".4f")},
+    )
+    directional = False
+    benchmarks = ("constant", "ewma")
+    trusted = ("ewma", "garch")
+    temper = 0.05  # variance forecasts err in different ways and average well, so a lead counts for little
+    objective = VarianceObjective
+    power = 2
+    largest = 25.0  # wider than for returns: cutting squares biases a variance downward
+
+    def features(self, sources: Sources) -> Columns:
+        return volatility_features(sources)
+
+    def actual(self, step_returns: Floats) -> Floats:
+        return sums_ahead(step_returns**2, self.horizon)
+
+    def loss(self, actual: Floats, expected: Floats) -> Floats:
+        return qlike(actual, expected)
+
+    def gains(self, actual: Floats, benchmark: Floats, expected: Floats) -> Floats:
+        return qlike(actual, benchmark) - qlike(actual, expected)
+
+    def test(self, actual: Floats, benchmark: Floats, expected: Floats) -> Test:
+        return diebold_mariano(qlike(actual, benchmark), qlike(actual, expected))
+
+    def scores(self, actual: Floats, expected: Floats) -> dict[str, float]:
+        return {"qlike": float(qlike(actual, expected).mean())}
+
+    def goodness(self, actual: Floats, expected: Floats, training: Floats) -> float:
+        return float(np.mean(qlike(actual, training.mean()) - qlike(actual, expected)))
+
+    def ensemble_losses(self, rows: Window, forecasts: list[Floats]) -> Floats:
+        losses = np.array([qlike(rows.actual, each) for each in forecasts])
+        capped: Floats = np.minimum(losses - losses.min(axis=0), _LARGEST_QLIKE_GAP)
+        return capped
+
+    def strength(self, rows: Window, forecasts: Floats) -> Floats:
+        """The deviation forecast."""
+        return np.sqrt(forecasts)
+
+    def benchmark_forecasts(self, table: Window) -> dict[str, Floats]:
+        constant = pd.Series(table.returns**2).rolling(_CONSTANT_ROWS, min_periods=1).mean().to_numpy()
+        return {"constant": self.horizon * constant, "ewma": self.horizon * ewma_variance(table.returns)}
+
+    def bounds(self, rows: Window, low: Floats, high: Floats) -> tuple[Floats, Floats]:
+        return 0 * low, high**2

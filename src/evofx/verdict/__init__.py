@@ -1,0 +1,1 @@
+"""Scores, tests and reruns, and the words in which they are judged."""

@@ -1,0 +1,142 @@
+"""The one pipeline from a panel to its verdict, whose last part also serves forecasts made elsewhere."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from evofx.backtest.folds import mean_train_fit
+from evofx.backtest.forecast import Forecast, live_forecast
+from evofx.backtest.splits import DEFAULT_TRAIN
+from evofx.backtest.trading import TradingTerms
+from evofx.backtest.walk import Checkpoint, walk_forward
+from evofx.backtest.walk_forward import WalkForward
+from evofx.compute.workers import Workers
+from evofx.data import Panel
+from evofx.errors import InputError
+from evofx.jsonable import jsonable
+from evofx.models import Lineup
+from evofx.options import Settings
+from evofx.stats.backtest import Performance, performance
+from evofx.targets import target_named
+from evofx.verdict.artefacts import autocorrelation_artefact, wrong_units
+from evofx.verdict.contest import Contest
+from evofx.verdict.reruns import Reruns, rerun_on_noise
+from evofx.verdict.scores import score
+from evofx.verdict.verdict import Verdict
+from evofx.verdict.wording import Evidence
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    """`scores` has a row a model. `forecasts` has a row a step: `origin`, `time`, `actual` and a column a model.
+
+    `forecast` and `walk` are None for forecasts made elsewhere; `terms` is None for a target that is not traded.
+    """
+
+    panel: Panel
+    settings: Settings
+    contest: Contest
+    terms: TradingTerms | None
+    scores: pd.DataFrame
+    forecasts: pd.DataFrame
+    verdict: Verdict
+    notices: tuple[str, ...]
+    forecast: Forecast | None = None
+    reruns: Reruns | None = None
+    walk: WalkForward | None = None
+
+    @property
+    def series(self) -> str:
+        return self.panel.name
+
+    @property
+    def target(self) -> str:
+        return self.contest.target.name
+
+    @property
+    def test_steps(self) -> int:
+        return len(self.forecasts)
+
+    @property
+    def holding(self) -> Performance | None:
+        """Buying one unit and keeping it."""
+        return performance(self.terms.hold(), self.terms.steps_per_year) if self.terms else None
+
+    @property
+    def backtest(self) -> pd.DataFrame | None:
+        """Every step's price and return, and each model's position, costs, carry and equity."""
+        if self.terms is None:
+            return None
+        account = pd.DataFrame({"price": self.contest.rows.prices} | self.terms.account(self.contest.expected))
+        return pd.concat([self.forecasts[["origin", "time"]], account], axis=1)
+
+    def own_walk(self) -> WalkForward:
+        if self.walk is None:
+            raise InputError("Forecasts made elsewhere have no model to look inside. Explain a result of evaluate.")
+        return self.walk
+
+    def to_dict(self) -> dict[str, Any]:
+        fields = {
+            "series": self.series,
+            "target": self.target,
+            "test_steps": self.test_steps,
+            "notices": self.notices,
+            "models": self.scores.to_dict("index"),
+            "buy_and_hold": self.holding,
+            "reruns": self.reruns,
+            "verdict": self.verdict,
+        }
+        converted: dict[str, Any] = jsonable(fields | ({"forecast": self.forecast} if self.forecast else {}))
+        return converted
+
+
+def evaluate_panel(
+    panel: Panel, settings: Settings, lineup: Lineup, workers: Workers, checkpoint: Checkpoint | None = None
+) -> Evaluation:
+    if settings["reruns"] and not target_named(name := settings["target"]).directional:
+        raise InputError(f"--reruns cannot test --target {name}: flipping signs leaves squared returns the same.")
+    walk = walk_forward(panel, settings, lineup, workers, checkpoint)
+    reruns = rerun_on_noise(walk, lineup, workers) if settings["reruns"] else None
+    found, ranges = assess(panel, settings, Contest.of(walk), reruns), walk.prediction()
+    low, high = (bound[: found.test_steps] for bound in walk.target.bounds(walk.rows, ranges.low, ranges.high))
+    train_fits = pd.Series({name: mean_train_fit(folds) for name, folds in walk.folds.items()})
+    return replace(
+        found,
+        scores=found.scores.assign(train_fit=train_fits),
+        forecasts=found.forecasts.assign(low=low, high=high),
+        notices=(*found.notices, *_notices_of_walk(walk)),
+        forecast=live_forecast(walk),
+        walk=walk,
+    )
+
+
+def assess(panel: Panel, settings: Settings, contest: Contest, reruns: Reruns | None = None) -> Evaluation:
+    rows, train = contest.rows, settings["train"] if isinstance(settings["train"], int) else DEFAULT_TRAIN
+    terms = TradingTerms.of(panel, rows, contest.times, settings) if contest.target.directional else None
+    scores = score(contest, terms)
+    past_mean = pd.Series(panel.returns).rolling(train, min_periods=1).mean().fillna(0) * contest.target.horizon
+    drift = contest.expected.get("mean", past_mean.to_numpy()[panel.times.get_indexer(rows.times)])
+    verdict = Evidence(panel, contest, scores, terms, drift, reruns).verdict()
+    artefact = autocorrelation_artefact(panel.name, panel.returns[~np.isnan(panel.returns)])
+    notices = (*panel.notices, *([artefact, terms.notice] if terms else []), *wrong_units(scores, contest.target))
+    forecasts = pd.DataFrame({"origin": rows.times, "time": contest.times, "actual": rows.outcomes} | contest.forecasts)
+    return Evaluation(
+        panel, settings, contest, terms, scores, forecasts, verdict, tuple(filter(None, notices)), reruns=reruns
+    )
+
+
+def _notices_of_walk(walk: WalkForward) -> list[str]:
+    notices = [
+        f"Look-ahead: the forecasts of {name} moved when later rows were withheld, so it reads them (or its predict is "
+        "random). It was shown one row at a time instead, so its scores are of what it could have known."
+        for name, folds in walk.folds.items()
+        if any(fold.peeked for fold in folds)
+    ]
+    if walk.settings["train"] is None and walk.schedule.train < DEFAULT_TRAIN:
+        notices.append(
+            f"The history is short, so models train on {walk.schedule.train:,} steps "
+            f"and refit every {walk.schedule.test:,}."
+        )
+    return notices
