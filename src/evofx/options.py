@@ -55,6 +55,10 @@ class Settings(TypedDict, total=False):
     target: Annotated[
         str, Option("--target", str, "NAME", "return (default), mean5 or volatility.", default="return", training=False)
     ]
+    horizon: Annotated[
+        int | str | None,
+        Option("--horizon", str, "H", "Steps ahead, or a tenor: 2w, 3m, 1y.", limits=(1, 10_000), training=False),
+    ]
     train: Annotated[
         int | Literal["all"] | None,
         Option("--train", str, "N", "Steps that each fit learns from, or all.", limits=(FEWEST_TRAIN, 10**7)),

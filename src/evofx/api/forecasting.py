@@ -8,10 +8,11 @@ from rich.console import RenderableType
 
 from evofx.api.request import Request
 from evofx.backtest.forecast import Forecast, live_forecast
-from evofx.backtest.prediction import DEFAULT_LEVEL, require_range
+from evofx.backtest.prediction import DEFAULT_LEVEL
 from evofx.data import SeriesLike
+from evofx.errors import require_number
 from evofx.jsonable import jsonable
-from evofx.options import Options
+from evofx.options import Options, given_options
 from evofx.report import contest_text
 from evofx.report.saved import Saved
 from evofx.verdict.verdict import Verdict
@@ -39,7 +40,6 @@ class ForecastResult(Saved):
 def forecast(
     series: SeriesLike,
     *,
-    horizon: int = 1,
     level: float = DEFAULT_LEVEL,
     using: str | os.PathLike[str] | None = None,
     **options: Unpack[Options],
@@ -48,13 +48,14 @@ def forecast(
 
     With `using`, a model saved by `train` is applied to the prices, and nothing is trained.
     """
-    require_range(horizon, level)
+    require_number("--level", level, 0.01, 0.999)
+    asked = given_options(options).get("horizon")
     if using is None:
         found = (request := Request.of(options)).evaluate(series)
         walk, verdict, notices, files = found.own_walk(), found.verdict, found.notices, request.files(series)
     else:
         from evofx.api.saved_models import apply_model
 
-        walk, verdict, notices, files = apply_model(using, series, options)
-    ahead = live_forecast(walk, horizon, level)
+        walk, verdict, notices, files = apply_model(using, series, options | {"horizon": None})
+    ahead = live_forecast(walk, asked and walk.panel.steps_to(asked), level)
     return ForecastResult(walk.panel.name, walk.target.name, ahead, verdict, notices, files_read=files)

@@ -30,8 +30,8 @@ class Forecast:
     volatility: float | None
 
 
-def live_forecast(walk: WalkForward, horizon: int = 1, level: float = DEFAULT_LEVEL) -> Forecast:
-    require_measurable(horizon, len(walk.table))
+def live_forecast(walk: WalkForward, horizon: int | None = None, level: float = DEFAULT_LEVEL) -> Forecast:
+    require_measurable(horizon := horizon or walk.target.horizon, len(walk.table))
     ahead, panel, directional = walk.prediction(horizon, level), walk.panel, walk.target.directional
     rate, low, high = panel.prices[-1] * np.exp([ahead.centre[-1], ahead.low[-1], ahead.high[-1]])
     return Forecast(

@@ -7,23 +7,17 @@ import pandas as pd
 from scipy import special
 
 from evofx.arrays import Flags, Floats
-from evofx.errors import InputError, require_count, require_number
+from evofx.errors import InputError
 from evofx.features.moves import in_units, lagged
 from evofx.stats.losses import ratio
 from evofx.stats.smoothing import decayed_sum, ewma_variance, running_mean
 from evofx.targets import Window
 
 DEFAULT_LEVEL = 0.9
-LONGEST_HORIZON = 10_000
 _PERSISTENCE = 0.99  # of a variance's gap to its long-run level, per step
 _DRIFT_MEMORY = 0.998
 _ERRORS_KEPT = 2000
 _TAIL_DEGREES = 6  # Student's t with about the kurtosis of standardised currency returns
-
-
-def require_range(horizon: int, level: float) -> None:
-    require_count("--horizon", horizon, 1, LONGEST_HORIZON)
-    require_number("--level", level, 0.01, 0.999)
 
 
 def require_measurable(horizon: int, rows: int) -> None:

@@ -60,9 +60,12 @@ class WalkForward:
         forecasts = {name: joined(folds) for name, folds in self.folds.items()}
         return forecasts | {ENSEMBLE: combine(self.rows, forecasts, plain=self.settings["plain"])}
 
-    def prediction(self, horizon: int = 1, level: float = DEFAULT_LEVEL) -> Prediction:
-        expected = self.rows.unknown_part(self.forecasts[ENSEMBLE])
+    def prediction(self, horizon: int | None = None, level: float = DEFAULT_LEVEL) -> Prediction:
+        horizon = horizon or self.target.horizon
+        expected = self.rows.unknown_part(self.forecasts[ENSEMBLE]) / self.target.horizon
         if not self.target.directional:
             return predict(self.table, np.zeros(len(self.rows)), expected, horizon, level)
-        variance = (ewma_variance(self.table.returns)[self.schedule.train :] + joined(self.variance)) / 2
+        variance = (
+            ewma_variance(self.table.returns)[self.schedule.train :] + joined(self.variance) / self.target.horizon
+        ) / 2
         return predict(self.table, expected, variance, horizon, level)

@@ -25,7 +25,6 @@ def evaluate(series: SeriesArgument, out: OutFolder = None, as_json: JsonFlag = 
 @taking(*SHARED)
 def forecast(
     series: SeriesArgument,
-    horizon: Annotated[int, Option(metavar="N", help="Steps ahead.")] = 1,
     level: Annotated[float, Option(metavar="X", help="Probability that the range holds the rate.")] = 0.9,
     using: Annotated[Path | None, Option(metavar="MODEL", help="A saved model to use, instead of training.")] = None,
     out: OutFolder = None,
@@ -35,7 +34,7 @@ def forecast(
     """The next rate and its range, with the verdict beside it."""
     require_writable(out, evofx.ForecastResult, series, using, options=options)
     with working() as progress:
-        result = evofx.forecast(series, horizon=horizon, level=level, using=using, **options, progress=progress)
+        result = evofx.forecast(series, level=level, using=using, **options, progress=progress)
     show(result, as_json=as_json, out=out)
 
 
