@@ -11,7 +11,7 @@ from benchmarks.tables import print_table
 from evofx.compute.packing import Packed
 from evofx.compute.vectors import LANES, aligned, fma, load, store
 from evofx.networks import RBF, BinaryElman, Elman
-from evofx.networks.task import Task
+from evofx.networks.problem import Problem
 from evofx.search.draws import scattered
 
 _WIDTH, _ROUNDS = 12 * LANES, 100_000
@@ -43,8 +43,8 @@ def _row(
     title: str, network: Elman | RBF | BinaryElman, inputs: int, count: int, weights: int, others: int
 ) -> list[str]:
     """`weights` and `others` count the multiplications in one step of one network."""
-    task = Task.of(*noise(STEPS, inputs), getattr(network, "default_loss", "squared"), None, None)
-    score, work, _ = network.scorer(task._replace(batch=count))
+    problem = Problem.of(*noise(STEPS, inputs), getattr(network, "default_loss", "squared"), None, None)
+    score, work, _ = network.scorer(problem._replace(batch=count))
     candidates = scattered(network.genome(inputs), count, np.random.default_rng(0))
     kernel = partial(score, Packed(work), candidates, np.empty(count))
     rate, most = [count * STEPS, _WIDTH * _ROUNDS] / alternately(

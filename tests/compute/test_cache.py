@@ -8,7 +8,8 @@ import pytest
 
 HELPER = "from evofx.compute.compiling import inlined\n\n@inlined\ndef offset():\n    return {}\n"
 PROGRAM = """
-from evofx.compute.compiling import compiled, on_first_compile
+from evofx.compute.caching import on_first_compile
+from evofx.compute.compiling import compiled
 from helper import offset
 
 @compiled

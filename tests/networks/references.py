@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from evofx.networks import RBF, BinaryElman, Elman
-from evofx.networks.task import Task
+from evofx.networks import RBF, BinaryElman, Elman, Profit
+from evofx.networks.problem import Problem
 
 
 def sign(a):
@@ -42,6 +42,13 @@ LOSSES = {
 }
 
 
+def trading_losses(outputs, y, costs, resets):
+    held = 0
+    for output, move, cost, reset in zip(outputs, y, costs, resets, strict=True):
+        before, held = 0 if reset else held, min(max(output, -1), 1)
+        yield -(held * move - cost * abs(held - before))
+
+
 def forecasts_of(network, candidates, x, resets=None):
     resets = np.zeros(len(x), bool) if resets is None else resets
     return np.array([list(FORMULAS[type(network)](network.hidden, genes, x, resets)) for genes in candidates], float)
@@ -54,7 +61,7 @@ def random_genes(network, inputs, count, rng):
 
 
 def kernel_losses(network, candidates, x, y, loss, weights=None, resets=None, batch=64):
-    score, work, _ = network.scorer(Task.of(x, y, loss, weights, resets)._replace(batch=batch))
+    score, work, _ = network.scorer(Problem.of(x, y, loss, weights, resets, batch))
     losses = np.full(len(candidates), np.nan)
     score(work, candidates.astype(np.float32), losses)
     return losses
@@ -75,3 +82,8 @@ def check_kernel(network, inputs, steps, count, batch=64):
             means = np.average(loss(actual if name == "misses" else expected, y), axis=1, weights=weights)
             losses = kernel_losses(network, candidates, x, y, name, weights, resets, batch)
             np.testing.assert_allclose(losses, means, rtol=2e-5, atol=2e-5, err_msg=name)
+    y, costs = rng.normal(size=steps), rng.random(steps)
+    traded = [list(trading_losses(outputs, y, costs, resets)) for outputs in expected]
+    for weights in None, uneven * (np.arange(steps) % 10 < 7):
+        losses = kernel_losses(network, candidates, x, y, Profit(costs), weights, resets, batch)
+        np.testing.assert_allclose(losses, np.average(traded, axis=1, weights=weights), rtol=2e-5, atol=2e-5)

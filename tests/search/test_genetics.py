@@ -42,9 +42,9 @@ def test_crossover_swaps_tails_and_inversion_rotates_at_every_cut():
 @pytest.mark.parametrize("seed", range(20))
 def test_a_child_gets_one_crossed_chromosome_from_each_parent(seed):
     search = Diploid(2, mutation=0, dominance=0, inversion=0)
-    herd, _ = scored(search, Genome.of(3), seed)
-    search.ask(herd, 1)
-    individuals = genes_of(herd.chromosomes).reshape(4, 2, 2, 96)
+    state, _ = scored(search, Genome.of(3), seed)
+    search.ask(state, 1)
+    individuals = genes_of(state.chromosomes).reshape(4, 2, 2, 96)
     for child in individuals[2:]:
         for gamete, parent in zip(child, individuals[:2], strict=True):  # the fitter parent's comes first
             options = (np.hstack([a[:, :cut], b[:, cut:]]) for a, b in (parent, parent[::-1]) for cut in range(1, 96))
@@ -54,30 +54,30 @@ def test_a_child_gets_one_crossed_chromosome_from_each_parent(seed):
 @pytest.mark.parametrize(("mutation", "dominance"), [(0.01, 0), (0, 0.002), (0.3, 0.05), (1, 1)])
 def test_mutation_flips_values_and_dominance_each_at_its_rate(mutation, dominance):
     search = Diploid(2000, mutation=mutation, dominance=dominance, inversion=0)
-    herd, _ = scored(search, Genome.of(2))
-    herd.chromosomes[:] = 0
-    search.ask(herd, 1)
-    flips = genes_of(herd.chromosomes[4000:])
+    state, _ = scored(search, Genome.of(2))
+    state.chromosomes[:] = 0
+    search.ask(state, 1)
+    flips = genes_of(state.chromosomes[4000:])
     for plane, rate in enumerate([mutation, dominance]):
         error = (rate * (1 - rate) / 4000) ** 0.5
         np.testing.assert_allclose(flips[:, plane].mean(axis=0), rate, rtol=0, atol=4.5 * error)
         assert flips[:, plane].mean() == pytest.approx(rate, abs=4 * error / 8)
-    assert not herd.chromosomes[:4000].any()
+    assert not state.chromosomes[:4000].any()
 
 
 def test_a_diploid_shows_its_expressed_bits_in_gray_code():
     search = Diploid(50, span=2)
-    herd = search.begin(Genome.of(3, origin=1), np.random.default_rng(0))
-    (value, dominant), (other, _) = genes_of(herd.chromosomes[:100]).reshape(50, 2, 2, 3, 32).transpose(1, 2, 0, 3, 4)
+    state = search.begin(Genome.of(3, origin=1), np.random.default_rng(0))
+    (value, dominant), (other, _) = genes_of(state.chromosomes[:100]).reshape(50, 2, 2, 3, 32).transpose(1, 2, 0, 3, 4)
     binary = np.cumsum(np.where(dominant, value, other), axis=-1) % 2
-    np.testing.assert_allclose(search.ask(herd, 1), -1 + 4 * (binary @ 0.5 ** np.arange(1, 33)), atol=1e-6)
+    np.testing.assert_allclose(search.ask(state, 1), -1 + 4 * (binary @ 0.5 ** np.arange(1, 33)), atol=1e-6)
 
 
 def test_ieee_coding_reads_floats_and_tames_the_rest():
     search = Haploid(6, coding="ieee")
-    herd = search.begin(RBF(1).genome(1), np.random.default_rng(0))
-    herd.chromosomes[:6, 0] = np.array([0.15625, -2, np.nan, -np.inf, 0, 1e30], "f").view(np.uint32)[:, None]
-    widths, centres, _ = search.ask(herd, 1).T
+    state = search.begin(RBF(1).genome(1), np.random.default_rng(0))
+    state.chromosomes[:6, 0] = np.array([0.15625, -2, np.nan, -np.inf, 0, 1e30], "f").view(np.uint32)[:, None]
+    widths, centres, _ = search.ask(state, 1).T
     np.testing.assert_allclose(widths, [0.15625, 2, 1, 1, 0.05, 10])
     np.testing.assert_allclose(centres, [0.15625, -2, 0, 0, 0, 10])
 

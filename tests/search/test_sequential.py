@@ -46,10 +46,10 @@ def test_batches_take_the_path_of_one_trial_at_a_time(seed, period):
 
 def test_greedy_draws_are_even_and_independent():
     search = Greedy()
-    walk, trials = search.begin(BinaryElman(4).genome(1), np.random.default_rng(0)), []
+    state, trials = search.begin(BinaryElman(4).genome(1), np.random.default_rng(0)), []
     for _ in range(100):
-        trials.append(search.ask(walk, 128))
-        search.tell(walk, trials[-1], np.zeros(len(trials[-1])))
+        trials.append(search.ask(state, 128))
+        search.tell(state, trials[-1], np.zeros(len(trials[-1])))
     draws = np.concatenate(trials[1:])
     shares = [(draws == value).mean(axis=0) for value in (-1, 0, 1)]
     np.testing.assert_allclose(shares, 1 / 3, atol=0.02)
@@ -59,19 +59,19 @@ def test_greedy_draws_are_even_and_independent():
 @pytest.mark.parametrize(("tried", "temperature"), [(1000, 0.3), (500, 0.03), (2000, 0.03)])
 def test_annealing_accepts_a_rise_at_the_metropolis_rate(tried, temperature):
     search, accepted = Annealing(moves=1, cooling=1000, heat=0.3), 0
-    chain = search.begin(Genome.of(1), np.random.default_rng(0))
+    state = search.begin(Genome.of(1), np.random.default_rng(0))
     for _ in range(2000):
-        chain.tried[0], chain.loss[0], chain.rise[0] = tried, 5, 1
-        search.tell(chain, chain.moves, np.array([5 + temperature]))
-        accepted += chain.loss[0] > 5
+        state.tried[0], state.loss[0], state.rise[0] = tried, 5, 1
+        search.tell(state, state.moves, np.array([5 + temperature]))
+        accepted += state.loss[0] > 5
     assert accepted / 2000 == pytest.approx(np.exp(-1), abs=0.04)
 
 
 def test_annealing_moves_locally_and_within_bounds():
     search, genome = Annealing(moves=500), BinaryElman(4).genome(1)
-    chain = search.begin(genome, np.random.default_rng(0))
-    search.tell(chain, search.ask(chain, 1), np.arange(500.0))
-    moves = search.ask(chain, 1)
-    changed = (moves != chain.current).sum(axis=1)
+    state = search.begin(genome, np.random.default_rng(0))
+    search.tell(state, search.ask(state, 1), np.arange(500.0))
+    moves = search.ask(state, 1)
+    changed = (moves != state.current).sum(axis=1)
     assert 0.95 < np.mean(changed > 0) <= changed.max() <= 4
     assert np.all((genome.low <= moves) & (moves <= genome.high) & (moves % 1 == 0))

@@ -1,10 +1,11 @@
 """Handing a named tuple of arrays and numbers to compiled code as one pointer.
 
 Numba passes a tuple by copying and reference-counting every member, which is slow to compile and to call. A packed
-tuple is a row of addresses, shapes and numbers. Compiled code reads its fields by name, as it would the tuple's.
+tuple is a row of numbers and of its arrays' addresses. Compiled code reads its fields by name, as in the tuple.
 """
 
 import struct
+from array import array
 from functools import cache
 from typing import Any
 
@@ -15,6 +16,10 @@ from numba.core.typing.templates import AttributeTemplate
 from numba.extending import NativeValue, infer_getattr, lower_getattr_generic, models, register_model, unbox
 
 _WORD = ir.IntType(64)
+# The words of a NumPy array object that point to its data and its shape. NumPy's C interface fixes both, and asking
+# for them in Python would be a fifth of a small search's set-up.
+_DATA = object.__basicsize__ // 8
+_SHAPE = _DATA + 2
 
 
 class PackedType(types.Type):  # type: ignore[misc]
@@ -22,7 +27,7 @@ class PackedType(types.Type):  # type: ignore[misc]
         self.fields, self.offsets, self.words = fields, {}, 0
         for name, kind in fields.items():
             self.offsets[name] = self.words
-            self.words += kind.words if isinstance(kind, PackedType) else 1 + getattr(kind, "ndim", 0)
+            self.words += kind.words if isinstance(kind, PackedType) else 1
         super().__init__(f"Packed({', '.join(f'{name}: {kind}' for name, kind in fields.items())})")
 
 
@@ -32,8 +37,8 @@ class Packed:
     def __init__(self, values: Any) -> None:
         words: list[int] = []
         self._numba_type_ = _type_of(_flatten(values, words))
-        self._values, self._words = values, np.array(words, np.int64)
-        self.address = self._words.ctypes.data
+        self._values, self._words = values, array("q", words)
+        self.address = self._words.buffer_info()[0]
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._values, name)
@@ -46,7 +51,7 @@ def _flatten(values: Any, words: list[int]) -> tuple[Any, ...]:
         if isinstance(value, np.ndarray):
             if not value.flags.c_contiguous:
                 raise ValueError("Only contiguous arrays can be packed.")
-            words += value.ctypes.data, *value.shape
+            words.append(id(value))
             layout.append((value.dtype, value.ndim))
         elif isinstance(value, tuple):
             layout.append(_flatten(value, words))
@@ -91,19 +96,21 @@ class _Fields(AttributeTemplate):  # type: ignore[misc]
 def _field(context: Any, builder: Any, packed: PackedType, words: Any, name: str) -> Any:
     kind, start = packed.fields[name], builder.gep(words, [_WORD(packed.offsets[name])])
 
-    def word(at: int, as_type: Any = _WORD) -> Any:
-        value = builder.load(builder.bitcast(builder.gep(start, [_WORD(at)]), as_type.as_pointer()))
+    def word(row: Any, at: int, as_type: Any) -> Any:
+        value = builder.load(builder.bitcast(builder.gep(row, [_WORD(at)]), as_type.as_pointer()))
         value.set_metadata("invariant.load", builder.module.add_metadata([]))  # so that it is read outside loops
         return value
 
     if isinstance(kind, PackedType):
         return start
     if not isinstance(kind, types.Array):
-        return word(0, context.get_value_type(kind))
-    array, element = context.make_array(kind)(context, builder), context.get_data_type(kind.dtype)
-    shape, strides = [word(1 + axis) for axis in range(kind.ndim)], [_WORD(context.get_abi_sizeof(element))]
+        return word(start, 0, context.get_value_type(kind))
+    view, element = context.make_array(kind)(context, builder), context.get_data_type(kind.dtype)
+    header = word(start, 0, _WORD.as_pointer())
+    data, lengths = word(header, _DATA, element.as_pointer()), word(header, _SHAPE, _WORD.as_pointer())
+    shape = [word(lengths, axis, _WORD) for axis in range(kind.ndim)]
+    strides = [_WORD(context.get_abi_sizeof(element))]
     for length in shape[:0:-1]:
         strides.insert(0, builder.mul(strides[0], length))
-    data = word(0, element.as_pointer())
-    context.populate_array(array, data=data, shape=shape, strides=strides, itemsize=strides[-1], meminfo=None)
-    return array._getvalue()
+    context.populate_array(view, data=data, shape=shape, strides=strides, itemsize=strides[-1], meminfo=None)
+    return view._getvalue()

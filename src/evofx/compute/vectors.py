@@ -7,7 +7,8 @@ shorter vector is repeated to the length of the other operands. All but `LANES` 
 
 import operator
 from collections.abc import Callable, Iterable, Iterator
-from functools import reduce
+from ctypes import addressof, c_char
+from functools import partial, reduce
 from math import prod
 from typing import Any, TypeAlias
 
@@ -38,8 +39,7 @@ LANES = _lanes()
 def aligned(*shape: int, dtype: DTypeLike = np.float32) -> NDArray[Any]:
     """Zeros that start on a cache line."""
     raw = np.zeros(prod(shape) * np.dtype(dtype).itemsize + 64, np.uint8)
-    start = -raw.ctypes.data % 64
-    return np.ndarray(shape, dtype, raw, start)
+    return np.ndarray(shape, dtype, raw, -addressof(c_char.from_buffer(raw.data)) % 64)
 
 
 class _VectorType(types.Type):  # type: ignore[misc]
@@ -127,32 +127,6 @@ def store(_: Any, memory: Any, index: Any, vector: Any) -> Any:
     return (types.void(memory, types.intp, vector), generate) if memory.dtype == vector.element else None
 
 
-def _bits_address(context: Any, builder: Any, memory: Any, values: Any, count: int) -> Any:
-    start = context.make_array(memory)(context, builder, values[0]).data
-    return builder.bitcast(builder.gep(start, [values[1]]), ir.IntType(count).as_pointer())
-
-
-@_operation
-def load_bits(_: Any, memory: Any, index: Any, count: Any) -> Any:
-    """A mask of `count` lanes, a power of two from 8 up, from as many bits."""
-    mask = _VectorType(types.boolean, count.literal_value)
-
-    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        bits = builder.load(_bits_address(context, builder, memory, values, mask.count), align=1)
-        return cgutils.pack_array(builder, [builder.bitcast(bits, context.get_value_type(mask).element)])
-
-    return mask(memory, types.intp, count), generate
-
-
-@_operation
-def store_bits(_: Any, memory: Any, index: Any, mask: Any) -> Any:
-    def generate(context: Any, builder: Any, _: Any, values: Any) -> None:
-        bits = builder.bitcast(builder.extract_value(values[2], 0), ir.IntType(mask.count))
-        builder.store(bits, _bits_address(context, builder, memory, values, mask.count), align=1)
-
-    return types.void(memory, types.intp, mask), generate
-
-
 @_operation
 def item(_: Any, memory: Any, index: Any) -> Any:
     """One element at a flat index, without the test for a negative one that indexing makes."""
@@ -187,8 +161,8 @@ def splat(_: Any, value: Any, count: Any) -> Any:
     return vector(value, count), generate
 
 
-def _cast(instruction: str, vector: Any, dtype: Any) -> Any:
-    result = _VectorType(dtype.dtype, vector.count)
+def _cast(instruction: str, vector: Any, dtype: Any, count: int) -> Any:
+    result = _VectorType(dtype.dtype, count)
 
     def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
         cast, kind = getattr(builder, instruction), context.get_value_type(result).element
@@ -199,8 +173,8 @@ def _cast(instruction: str, vector: Any, dtype: Any) -> Any:
 
 @_operation
 def view(_: Any, vector: Any, dtype: Any) -> Any:
-    """The same bits, as elements of another type of the same width."""
-    return _cast("bitcast", vector, dtype)
+    """The same bits, as elements of another type."""
+    return _cast("bitcast", vector, dtype, vector.count * vector.element.bitwidth // dtype.dtype.bitwidth)
 
 
 @_operation
@@ -213,7 +187,7 @@ def convert(_: Any, vector: Any, dtype: Any) -> Any:
         name = "sitofp" if old.signed else "uitofp"
     else:
         name = "trunc" if new.bitwidth < old.bitwidth else "sext" if old.signed else "zext"
-    return _cast(name, vector, dtype)
+    return _cast(name, vector, dtype, vector.count)
 
 
 def _llvm(name: str) -> Callable[..., Any]:
@@ -240,6 +214,56 @@ def count_ones(_: Any, vector: Any) -> Any:
 @_operation
 def where(_: Any, mask: Any, chosen: Any, other: Any) -> Any:
     return _lanewise(lambda builder, _, *operands: builder.select(*operands), mask, chosen, other)
+
+
+def _by_register(builder: Any, emit: Callable[..., Any], lanes: int, *operands: Any) -> Any:
+    """`emit(*registers)` for each so many lanes of the operands, joined up again."""
+    starts = range(0, operands[0].type.count, lanes)
+    parts = [emit(*(_shuffled(builder, each, range(at, at + lanes)) for each in operands)) for at in starts]
+    while len(parts) > 1:
+        order = ir.VectorType(cgutils.int32_t, 2 * parts[0].type.count)(list(range(2 * parts[0].type.count)))
+        parts = [builder.shuffle_vector(*parts[at : at + 2], order) for at in range(0, len(parts), 2)]
+    return parts[0]
+
+
+def _looked_up(builder: Any, instructions: dict[int, str], table: Any, index: Any) -> Any:
+    """By the processor's instruction for this many `LANES`, or else lane by lane, for LLVM to make the best of."""
+    result = ir.VectorType(table.type.element, index.type.count)
+    if LANES in instructions:
+        signature = ir.FunctionType(result, [table.type, index.type])
+        return builder.call(
+            cgutils.get_or_insert_function(builder.module, signature, instructions[LANES]), [table, index]
+        )
+    entries, index = result(ir.Undefined), builder.and_(index, index.type([table.type.count - 1] * result.count))
+    for lane in map(cgutils.int32_t, range(result.count)):
+        entry = builder.extract_element(table, builder.extract_element(index, lane))
+        entries = builder.insert_element(entries, entry, lane)
+    return entries
+
+
+@_operation
+def look_up_bytes(_: Any, tables: Any, index: Any) -> Any:
+    """Each 16 bytes of `tables` are the table for the same 16 of `index`, which is under 128 and taken modulo 16."""
+    instructions = {8: "llvm.x86.avx2.pshuf.b", 16: "llvm.x86.avx512.pshuf.b.512"}
+    return _lanewise(
+        lambda b, _, *operands: _by_register(b, partial(_looked_up, b, instructions), 4 * LANES, *operands),
+        tables,
+        index,
+    )
+
+
+@_operation
+def look_up_floats(_: Any, table: Any, index: Any) -> Any:
+    """Entries of one table of eight float32 values, by an int32 index that is taken modulo 8."""
+    instructions = {8: "llvm.x86.avx2.permps", 16: "llvm.x86.avx512.permvar.sf.512"}
+
+    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        eight, indices = (builder.extract_value(value, 0) for value in values)
+        register = _shuffled(builder, eight, (lane % 8 for lane in range(max(LANES, 8))))
+        entries = _by_register(builder, partial(_looked_up, builder, instructions, register), LANES, indices)
+        return cgutils.pack_array(builder, [entries])
+
+    return _VectorType(table.element, index.count)(table, index), generate
 
 
 def _compare(builder: Any, element: Any, symbol: str, left: Any, right: Any) -> Any:

@@ -8,11 +8,11 @@ from numpy.typing import ArrayLike
 
 from evofx.arrays import Floats, Integers, Singles
 from evofx.errors import InputError, require_count
-from evofx.networks import binary_kernel, sliced_kernel
+from evofx.networks import automaton_kernel, binary_kernel
 from evofx.networks.checks import checked_genes, require_inputs
 from evofx.networks.genome import Genome
 from evofx.networks.network import Scorer, kernel_forecasts
-from evofx.networks.task import Task
+from evofx.networks.problem import Problem
 
 _LARGEST_INPUT_WEIGHT = 10_000
 
@@ -54,10 +54,10 @@ class BinaryElman:
         """Forecasts of +1 or -1: (steps,) from genes (size,), or (n, steps) from (n, size)."""
         return kernel_forecasts(self.scorer, self._checked, genes, x, resets)
 
-    def scorer(self, task: Task) -> Scorer:
-        if sliced_kernel.suits(self.hidden, task):
-            return sliced_kernel.scorer(task)
-        return binary_kernel.scorer(self.hidden, task)
+    def scorer(self, problem: Problem) -> Scorer:
+        if self.hidden <= automaton_kernel.MAX_UNITS and problem.x.shape[1] <= automaton_kernel.MAX_INPUTS:
+            return automaton_kernel.scorer(self.hidden, problem)
+        return binary_kernel.scorer(self.hidden, problem)
 
     def _checked(self, genes: ArrayLike, inputs: int) -> Singles:
         values = checked_genes(genes, self.hidden * (inputs + self.hidden + 1), inputs)

@@ -1,4 +1,4 @@
-"""The binary network's kernel: one candidate on each lane, and one unit on each bit of the lane.
+"""The kernel of any binary network: one candidate on each lane, and one unit on each bit of the lane.
 
 A unit's weights are two masks: which are not zero, and which are negative. Of the `live` that are not zero, those
 that agree with the state number `count_ones((state ^ negative) & nonzero)`. So `drive + weights @ state > 0` becomes
@@ -33,7 +33,7 @@ from evofx.compute.vectors import (
     where,
 )
 from evofx.networks.network import Scorer
-from evofx.networks.task import CHUNK, Task, plain_step_losses
+from evofx.networks.problem import CHUNK, Problem, SignLosses
 
 MAX_UNITS = 128
 
@@ -44,19 +44,17 @@ _MOST_TABULATED_INPUTS = 6
 Words = NDArray[np.unsignedinteger[Any]]
 
 
-class _Work(NamedTuple):
+class _Workspace(NamedTuple):
     """A series, and tables whose last axis is a block of candidates. The output counts as one more unit."""
 
-    task: Task
+    problem: Problem
     falls: Singles
     """(patterns, inputs): minus the inputs' signs, in every pattern or, with many inputs, at each step."""
     rows: NDArray[np.uint8]
     """Each step's row of thresholds."""
-    all_down: float
-    """Any loss of ±1 is that of always saying -1, plus an extra for each +1."""
-    extra: Singles
+    losses: SignLosses
     counted: NDArray[np.int8]
-    """The same extras if all are -1, 0 or 1, which add up faster; otherwise empty."""
+    """`losses.if_up` if those are all the extras, and are -1, 0 or 1, which add up faster; otherwise empty."""
     genes: Singles
     """(hidden, genes of a unit)"""
     live: Singles
@@ -70,28 +68,26 @@ class _Work(NamedTuple):
     totals: Floats
 
 
-def scorer(hidden: int, task: Task) -> Scorer:
-    steps, inputs = task.x.shape
+def scorer(hidden: int, problem: Problem) -> Scorer:
+    steps, inputs = problem.x.shape
     bits = next(bits for bits in (8, 16, 32) if bits >= min(hidden, 32))
     word, words, block = np.dtype(f"uint{bits}"), -(-hidden // bits), max(32 * LANES // bits, _GROUP)
-    if hidden <= _TILE and task.batch > block:
+    if hidden <= _TILE and problem.batch > block:
         block *= 2  # so little work a step leaves the processor waiting for the last
     units = hidden + -hidden % _TILE
     if inputs <= _MOST_TABULATED_INPUTS:
         rising = np.arange(2**inputs)[:, None] >> np.arange(inputs) & 1 > 0
-        rows = (task.x > 0).view(np.uint8) @ (1 << np.arange(inputs, dtype=np.uint8))
+        rows = (problem.x > 0).view(np.uint8) @ (1 << np.arange(inputs, dtype=np.uint8))
     else:
-        rising, rows = task.x > 0, (np.arange(steps) % CHUNK).astype(np.uint8)
-    y = task.y.astype(np.float64)
-    down, up = (task.weights * plain_step_losses(task.loss, forecast, y) for forecast in (-1.0, 1.0))
-    extra = (up - down).astype(np.float32)
-    work = _Work(
-        task=task,
+        rising, rows = problem.x > 0, (np.arange(steps) % CHUNK).astype(np.uint8)
+    losses = problem.sign_losses()
+    countable = not len(losses.if_reversed) and (losses.if_up == np.sign(losses.if_up)).all()
+    work = _Workspace(
+        problem=problem,
         falls=np.where(rising, np.float32(-1), np.float32(1)),
         rows=rows,
-        all_down=float(down.sum()),
-        extra=extra,
-        counted=(extra if (extra == np.sign(extra)).all() else extra[:0]).astype(np.int8),
+        losses=losses,
+        counted=losses.if_up[: steps if countable else 0].astype(np.int8),
         genes=aligned(hidden, inputs + hidden + 1, block),
         live=aligned(hidden + 1, block),
         masks=aligned(words, 2, units + 1, block, dtype=word),
@@ -108,7 +104,7 @@ def _threshold(margin: Vector, hidden: int, like: Words) -> Vector:
 
 
 @inlined
-def _put_on_lanes(work: _Work, candidates: Singles, first: int, count: int) -> None:
+def _put_on_lanes(work: _Workspace, candidates: Singles, first: int, count: int) -> None:
     genes, masks = work.genes, work.masks
     hidden, row, block = genes.shape
     words, _, slots, _ = masks.shape
@@ -134,7 +130,7 @@ def _put_on_lanes(work: _Work, candidates: Singles, first: int, count: int) -> N
 
 
 @inlined
-def _tabulate(work: _Work, count: int, start: int, group: int) -> None:
+def _tabulate(work: _Workspace, count: int, start: int, group: int) -> None:
     """The thresholds for the patterns of signs from `start` on."""
     hidden, row, block = work.genes.shape
     inputs, units = row - hidden - 1, work.masks.shape[2] - 1
@@ -149,22 +145,25 @@ def _tabulate(work: _Work, count: int, start: int, group: int) -> None:
 
 
 @inlined
-def _add_extras(work: _Work, margins: Any, count: int, start: int, stop: int) -> None:
+def _add_extras(work: _Workspace, margins: Any, count: int, start: int, stop: int) -> None:
     block, top = len(work.totals), item(work.bits, 0)
     for lane in range(0, count, _GROUP):
         extra = splat(np.float32(0), _GROUP)
         for t in range(start, stop):
-            up = load(margins, (t - start) * block + lane, _GROUP) > top
-            extra = extra + where(up, splat(item(work.extra, t), _GROUP), 0)
+            up = load(margins, (t - start + 1) * block + lane, _GROUP) > top
+            extra = where(up, extra + item(work.losses.if_up, t), extra)
+            if len(work.losses.if_reversed):
+                was_up = load(margins, (t - start) * block + lane, _GROUP) > top
+                extra = where(up ^ was_up, extra + item(work.losses.if_reversed, t), extra)
         store(work.totals, lane, load(work.totals, lane, _GROUP) + convert(extra, np.float64))
 
 
 @inlined
-def _write_forecasts(work: _Work, margins: Any, first: int, count: int, start: int, stop: int) -> None:
+def _write_forecasts(work: _Workspace, margins: Any, first: int, count: int, start: int, stop: int) -> None:
     for n in range(count):
         for t in range(start, stop):
-            up = margins[(t - start) * len(work.totals) + n] > item(work.bits, 0)
-            work.task.forecasts[first + n, t] = 1 if up else -1
+            up = margins[(t - start + 1) * len(work.totals) + n] > item(work.bits, 0)
+            work.problem.forecasts[first + n, t] = 1 if up else -1
 
 
 @inlined
@@ -177,25 +176,26 @@ def _agreeing(state: Vector, masks: Words, word: int, unit: int, lanes: int) -> 
 @cache
 def _kernel(fixed_units: int, bits: int, words: int, block: int) -> Step:
     """With `fixed_units` the loop over tiles unrolls; 0 serves any number."""
-    room, width, chunk, top = words * block, _TILE * block, CHUNK * block, 1 << bits - 1
+    room, width, chunk, top = words * block, _TILE * block, (CHUNK + 1) * block, 1 << bits - 1
     group = min(block, 4 * LANES)
 
     @Step
-    def run(work: _Work, candidates: Singles, losses: Floats) -> None:
-        task, masks, thresholds = work.task, work.masks, work.thresholds
-        steps, units = len(task.x), fixed_units or masks.shape[2] - 1
+    def run(work: _Workspace, candidates: Singles, losses: Floats) -> None:
+        problem, masks, thresholds = work.problem, work.masks, work.thresholds
+        steps, units = len(problem.x), fixed_units or masks.shape[2] - 1
         state, fresh, margins = scratch(room, masks), scratch(room, masks), scratch(chunk, masks)
+        store(margins, 0, splat(masks.dtype.type(0), block))
         unit_bits = load(work.bits, 0, width)
         for first in range(0, len(candidates), block):
             count = min(block, len(candidates) - first)
             _put_on_lanes(work, candidates, first, count)
-            store(work.totals, 0, splat(work.all_down, block))
+            store(work.totals, 0, splat(work.losses.all_down, block))
             for start in range(0, steps, CHUNK):
                 stop = min(start + CHUNK, steps)
                 if start < len(work.falls):
                     _tabulate(work, count, start, group)
                 for t in range(start, stop):
-                    if t == 0 or item(task.resets, t):
+                    if t == 0 or item(problem.resets, t):
                         store(state, 0, splat(masks.dtype.type(-1), room))
                     row = item(work.rows, t) * units
                     store(fresh, 0, splat(masks.dtype.type(0), room))
@@ -209,18 +209,19 @@ def _kernel(fixed_units: int, bits: int, words: int, block: int) -> Step:
                     margin = load(thresholds, thresholds.size - block, block)
                     for word in range(words):
                         margin = margin - _agreeing(load(state, word * block, block), masks, word, units, block)
-                    store(margins, (t - start) * block, margin)
-                if len(task.forecasts):
+                    store(margins, (t - start + 1) * block, margin)
+                if len(problem.forecasts):
                     _write_forecasts(work, margins, first, count, start, stop)
                 elif len(work.counted):
                     extra = splat(np.int8(0), block)
                     for t in range(start, stop):
-                        up = load(margins, (t - start) * block, block) > top
+                        up = load(margins, (t - start + 1) * block, block) > top
                         extra = where(up, extra + item(work.counted, t), extra)
                     store(work.totals, 0, load(work.totals, 0, block) + convert(extra, np.float64))
                 else:
                     _add_extras(work, margins, count, start, stop)
+                store(margins, 0, load(margins, (stop - start) * block, block))  # the step before the next chunk
             for n in range(count):
-                losses[first + n] = work.totals[n] / task.total_weight
+                losses[first + n] = work.totals[n] / problem.total_weight
 
     return run

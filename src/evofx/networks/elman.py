@@ -12,7 +12,7 @@ from evofx.networks import elman_kernel
 from evofx.networks.checks import checked_genes, require_inputs
 from evofx.networks.genome import Genome
 from evofx.networks.network import MAX_HIDDEN, Scorer, kernel_forecasts
-from evofx.networks.task import Task
+from evofx.networks.problem import Problem
 
 
 class ElmanWeights(NamedTuple):
@@ -58,8 +58,8 @@ class Elman:
         """Forecasts (steps,) from genes (size,), or (n, steps) from (n, size)."""
         return kernel_forecasts(self.scorer, self._checked, genes, x, resets)
 
-    def scorer(self, task: Task) -> Scorer:
-        return elman_kernel.scorer(self.hidden, task)
+    def scorer(self, problem: Problem) -> Scorer:
+        return elman_kernel.scorer(self.hidden, problem)
 
     def _checked(self, genes: ArrayLike, inputs: int) -> Singles:
         return checked_genes(genes, self._size(inputs), inputs)

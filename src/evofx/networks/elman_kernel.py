@@ -14,15 +14,16 @@ from evofx.arrays import Floats, Singles
 from evofx.compute.compiling import Step, inlined
 from evofx.compute.vectors import LANES, aligned, convert, fma, fold, item, load, splat, store
 from evofx.networks.functions import tanh
+from evofx.networks.losses import PROFIT, positions, step_losses, trading_losses
 from evofx.networks.network import Scorer
-from evofx.networks.task import CHUNK, Task, step_losses
+from evofx.networks.problem import CHUNK, Problem
 
 _REGISTERS = 24 if LANES == 16 else 12  # of the 32 that AVX-512 has, or of 16
 _CACHED_WEIGHTS = 8_000
 
 
-class _Work(NamedTuple):
-    task: Task
+class _Workspace(NamedTuple):
+    problem: Problem
     hidden: int
     weights: Singles
     """(tiles, genes of a unit, lanes of a tile). A tile fills the registers; its spare lanes have zero weights."""
@@ -35,8 +36,8 @@ class _Work(NamedTuple):
     totals: Floats
 
 
-def scorer(hidden: int, task: Task) -> Scorer:
-    row, block = 1 + task.x.shape[1] + hidden, min(max(1 << (task.batch - 1).bit_length(), LANES), 4 * LANES)
+def scorer(hidden: int, problem: Problem) -> Scorer:
+    row, block = 1 + problem.x.shape[1] + hidden, min(max(1 << (problem.batch - 1).bit_length(), LANES), 4 * LANES)
     while block > 1 and (hidden * block > _REGISTERS * LANES or hidden * row * block > _CACHED_WEIGHTS):
         block //= 2
     registers = -(-hidden * block // LANES)
@@ -44,12 +45,14 @@ def scorer(hidden: int, task: Task) -> Scorer:
     width = LANES * -(-registers // tiles)
     output_weights, sums, states = aligned(3, tiles * width)
     scores = aligned(CHUNK, block), np.zeros(block)
-    work = _Work(task, hidden, aligned(tiles, row, width), output_weights, aligned(block), sums, states, *scores)
+    work = _Workspace(
+        problem, hidden, aligned(tiles, row, width), output_weights, aligned(block), sums, states, *scores
+    )
     return Scorer(_kernel(block, width, tiles), work, block)
 
 
 @inlined
-def _put_on_lanes(work: _Work, candidates: Singles, first: int, count: int) -> None:
+def _put_on_lanes(work: _Workspace, candidates: Singles, first: int, count: int) -> None:
     weights, block = work.weights, len(work.totals)
     _, row, width = weights.shape
     for n in range(count):
@@ -67,25 +70,25 @@ def _kernel(block: int, width: int, tiles: int) -> Step:
     lanes, span = tiles * width, max(block, LANES)
 
     @Step
-    def run(work: _Work, candidates: Singles, losses: Floats) -> None:
-        task, weights, outputs = work.task, work.weights, work.outputs
-        steps, inputs = task.x.shape
+    def run(work: _Workspace, candidates: Singles, losses: Floats) -> None:
+        problem, weights, outputs = work.problem, work.weights, work.outputs
+        steps, inputs = problem.x.shape
         sums, states = work.sums, work.states
         for first in range(0, len(candidates), block):
             count = min(block, len(candidates) - first)
             _put_on_lanes(work, candidates, first, count)
-            totals = splat(0.0, block)
+            totals, held = splat(0.0, block), splat(np.float32(0), block)
             for start in range(0, steps, CHUNK):
                 stop = min(start + CHUNK, steps)
                 for t in range(start, stop):
-                    if t == 0 or item(task.resets, t):
+                    if t == 0 or item(problem.resets, t):
                         store(states, 0, splat(np.float32(0), lanes))
                     at = 0
                     for tile in range(tiles):
                         units = load(weights, at, width)
                         at += width
                         for i in range(inputs):
-                            units = fma(load(weights, at, width), item(task.x, t * inputs + i), units)
+                            units = fma(load(weights, at, width), item(problem.x, t * inputs + i), units)
                             at += width
                         for k in range(work.hidden):
                             units = fma(load(weights, at, width), load(states, k * block, block), units)
@@ -97,17 +100,22 @@ def _kernel(block: int, width: int, tiles: int) -> Step:
                         store(states, at, state)
                         output = fma(state, load(work.output_weights, at, span), output)
                     store(outputs, (t - start) * block, fold(output, block) + load(work.output_bias, 0, block))
-                if len(task.forecasts):
+                if len(problem.forecasts):
                     for n in range(count):
                         for t in range(start, stop):
-                            task.forecasts[first + n, t] = outputs[t - start, n]
+                            problem.forecasts[first + n, t] = outputs[t - start, n]
                     continue
                 partial = splat(np.float32(0), block)
                 for t in range(start, stop):
-                    output_t, y = load(outputs, (t - start) * block, block), splat(item(task.y, t), block)
-                    partial = fma(step_losses(task.loss, output_t, y), item(task.weights, t), partial)
+                    output_t, y = load(outputs, (t - start) * block, block), splat(item(problem.y, t), block)
+                    if problem.loss == PROFIT:
+                        before, held = held * (0 if item(problem.resets, t) else 1), positions(output_t)
+                        loss = trading_losses(held, before, y, item(problem.costs, t))
+                    else:
+                        loss = step_losses(problem.loss, output_t, y)
+                    partial = fma(loss, item(problem.weights, t), partial)
                 totals = totals + convert(partial, np.float64)
-            store(work.totals, 0, totals / task.total_weight)
+            store(work.totals, 0, totals / problem.total_weight)
             for n in range(count):
                 losses[first + n] = work.totals[n]
 

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from evofx.arrays import Floats, Singles
 from evofx.networks.checks import checked_series
 from evofx.networks.genome import Genome
-from evofx.networks.task import Task
+from evofx.networks.problem import Problem
 
 MAX_HIDDEN = 256
 
@@ -17,7 +17,7 @@ MAX_HIDDEN = 256
 class Network(Protocol):
     """Any object with these two methods can be evolved.
 
-    It may also have `default_loss`, the name of a built-in loss, and `scorer(task) -> Scorer`, a faster way to that
+    It may also have `default_loss`, the name of a built-in loss, and `scorer(problem) -> Scorer`, a faster way to that
     loss than through `predict`.
     """
 
@@ -32,7 +32,7 @@ class Network(Protocol):
 
 
 class Scorer(NamedTuple):
-    """`score(work, candidates, losses)` writes each candidate's loss on the task that `work` was prepared for."""
+    """`score(work, candidates, losses)` writes each candidate's loss on the problem that `work` was prepared for."""
 
     score: Callable[[Any, Singles, Floats], None]
     work: Any
@@ -41,7 +41,7 @@ class Scorer(NamedTuple):
 
 
 def kernel_forecasts(
-    scorer: Callable[[Task], Scorer],
+    scorer: Callable[[Problem], Scorer],
     checked: Callable[[ArrayLike, int], Singles],
     genes: ArrayLike,
     x: ArrayLike,
@@ -51,8 +51,8 @@ def kernel_forecasts(
     series, flags = checked_series(x, resets)
     values = checked(genes, series.shape[1])
     candidates = np.atleast_2d(values)
-    task = Task.forecasting(series, flags, len(candidates))
-    if task.forecasts.size:
-        score, work, _ = scorer(task)
+    problem = Problem.forecasting(series, flags, len(candidates))
+    if problem.forecasts.size:
+        score, work, _ = scorer(problem)
         score(work, candidates, np.empty(len(candidates)))
-    return task.forecasts.astype(np.float64).reshape(*values.shape[:-1], len(series))
+    return problem.forecasts.astype(np.float64).reshape(*values.shape[:-1], len(series))

@@ -8,37 +8,45 @@ from evofx.arrays import Floats, Singles
 from evofx.compute.compiling import Step
 from evofx.compute.vectors import LANES, aligned, convert, fma, fold, item, load, minimum, splat, store, view
 from evofx.networks.functions import LOG2_E, exp2_product
+from evofx.networks.losses import PROFIT, positions, step_losses, trading_losses
 from evofx.networks.network import Scorer
-from evofx.networks.task import CHUNK, Task, step_losses
+from evofx.networks.problem import CHUNK, Problem
 
 _SPAN = 4 * LANES
 _FLOOR = 40.0  # a Gaussian stops falling at 2 ** -40, well short of the slow subnormal numbers
 
 
-class _Work(NamedTuple):
-    task: Task
+class _Workspace(NamedTuple):
+    problem: Problem
     spans: Singles
-    """(spans, inputs + 2, _SPAN): the inputs, targets and weights of the steps that count, then zeros."""
+    """(spans, columns, _SPAN): the inputs, targets and weights of the steps that count, then zeros. A profit adds
+    their costs, and whether a position is carried into them."""
     bells: Singles
     """(hidden, inputs, 3): the centre, the exponent per squared distance, and the squared distance at the floor."""
     outputs: Singles
+    """(1 + _SPAN,): the step before a span, and the span."""
     total: Floats
 
 
-def scorer(hidden: int, task: Task) -> Scorer:
-    inputs = task.x.shape[1]
-    rows = task.x if len(task.forecasts) else np.column_stack([task.x, task.y, task.weights])[task.weights > 0]
-    whole, rest = divmod(len(rows), _SPAN)
-    spans = aligned(whole + (rest > 0), inputs + 2, _SPAN)
-    by_step = spans.transpose(0, 2, 1)[..., : rows.shape[1]]
-    by_step[:whole] = rows[: whole * _SPAN].reshape(by_step[:whole].shape)
-    by_step[whole:, :rest] = rows[whole * _SPAN :]
-    return Scorer(_run, _Work(task, spans, aligned(hidden, inputs, 3), aligned(_SPAN), np.zeros(1)), batch=2)
+def scorer(hidden: int, problem: Problem) -> Scorer:
+    given = [*problem.x.T]
+    if not len(problem.forecasts):
+        given, counted = [*given, problem.y, problem.weights], problem.weights > 0
+        if problem.loss == PROFIT:
+            given += problem.costs, ~problem.resets
+            counted[:-1] |= counted[1:]  # a step's cost depends on the position before it
+        given = [column[counted] for column in given]
+    whole, rest = divmod(len(given[0]), _SPAN)
+    spans = aligned(whole + (rest > 0), len(given), _SPAN)
+    for n, column in enumerate(given):
+        spans[:whole, n], spans[whole:, n, :rest] = column[: whole * _SPAN].reshape(-1, _SPAN), column[whole * _SPAN :]
+    bells = np.zeros((hidden, problem.x.shape[1], 3), np.float32)
+    return Scorer(_run, _Workspace(problem, spans, bells, np.zeros(1 + _SPAN, np.float32), np.zeros(1)), batch=2)
 
 
 @Step
-def _run(work: _Work, candidates: Singles, losses: Floats) -> None:
-    task, spans, bells = work.task, work.spans, work.bells
+def _run(work: _Workspace, candidates: Singles, losses: Floats) -> None:
+    problem, spans, bells = work.problem, work.spans, work.bells
     hidden, inputs, _ = bells.shape
     zero = splat(np.float32(0), _SPAN)
     for n in range(len(candidates)):
@@ -49,11 +57,11 @@ def _run(work: _Work, candidates: Singles, losses: Floats) -> None:
                 square = max(np.float64(item(candidates, at)) ** 2, 1e-30)
                 bells[j, i, 0] = item(candidates, at + 1)
                 bells[j, i, 1], bells[j, i, 2] = -LOG2_E / 2 / square, 2 * _FLOOR / LOG2_E * square
-        total = splat(0.0, LANES)
+        total, work.outputs[_SPAN] = splat(0.0, LANES), 0
         for start in range(0, len(spans), CHUNK):
             partial = splat(np.float32(0), LANES)
             for span in range(start, min(start + CHUNK, len(spans))):
-                at, bell, output = span * (inputs + 2) * _SPAN, 0, zero
+                at, bell, output = span * spans.shape[1] * _SPAN, 0, zero
                 for j in range(hidden):
                     weight = item(candidates, genes + 2 * inputs * hidden + j)
                     for i in range(inputs):
@@ -63,13 +71,20 @@ def _run(work: _Work, candidates: Singles, losses: Floats) -> None:
                         squares = view(minimum(view(distance * distance, np.int32), floor), np.float32)
                         output = fma(exp2_product(squares, item(bells, bell + 1)), weight, output)
                         bell += 3
-                if len(task.forecasts):
+                if len(problem.forecasts):
                     store(work.outputs, 0, output)
-                    for lane in range(min(_SPAN, len(task.x) - span * _SPAN)):
-                        task.forecasts[n, span * _SPAN + lane] = work.outputs[lane]
+                    for lane in range(min(_SPAN, len(problem.x) - span * _SPAN)):
+                        problem.forecasts[n, span * _SPAN + lane] = work.outputs[lane]
                     continue
                 y, weights = load(spans, at + inputs * _SPAN, _SPAN), load(spans, at + (inputs + 1) * _SPAN, _SPAN)
-                partial = partial + fold(step_losses(task.loss, output, y) * weights, LANES)
+                if problem.loss == PROFIT:
+                    held, work.outputs[0] = positions(output), work.outputs[_SPAN]
+                    store(work.outputs, 1, held)
+                    before = load(work.outputs, 0, _SPAN) * load(spans, at + (inputs + 3) * _SPAN, _SPAN)
+                    loss = trading_losses(held, before, y, load(spans, at + (inputs + 2) * _SPAN, _SPAN))
+                else:
+                    loss = step_losses(problem.loss, output, y)
+                partial = partial + fold(loss * weights, LANES)
             total = total + convert(partial, np.float64)
         store(work.total, 0, fold(total, 1))
-        losses[n] = work.total[0] / task.total_weight
+        losses[n] = work.total[0] / problem.total_weight

@@ -4,7 +4,7 @@ from evofx.search.annealing import Annealing
 from evofx.search.cma import CMA
 from evofx.search.diploid import Diploid, Haploid
 from evofx.search.evolution import evolve
-from evofx.search.fit import Champion, Fit, History
+from evofx.search.fit import Champion, Convergence, Fit
 from evofx.search.genetic import Genetic
 from evofx.search.greedy import Greedy, Kicked
 from evofx.search.protocol import Search
@@ -26,12 +26,12 @@ __all__ = [
     "SEARCHES",
     "Annealing",
     "Champion",
+    "Convergence",
     "Diploid",
     "Fit",
     "Genetic",
     "Greedy",
     "Haploid",
-    "History",
     "Kicked",
     "Search",
     "SeparableCMA",

@@ -17,7 +17,7 @@ _COLDEST = 0.01
 _MEMORY = 0.02
 
 
-class Chain(NamedTuple):
+class AnnealingState(NamedTuple):
     genome: Genome
     cooling: int
     heat: float
@@ -31,14 +31,14 @@ class Chain(NamedTuple):
 
 
 @Step
-def _ask(chain: Chain, limit: int) -> Singles:
-    genome, stream, moves = chain.genome, chain.stream, chain.moves
-    if chain.tried[0] == 0:
+def _ask(state: AnnealingState, limit: int) -> Singles:
+    genome, stream, moves = state.genome, state.stream, state.moves
+    if state.tried[0] == 0:
         return moves
-    size = len(chain.current)
+    size = len(state.current)
     for n in range(len(moves)):
         for gene in range(size):
-            moves[n, gene] = chain.current[gene]
+            moves[n, gene] = state.current[gene]
         reach = 2.0 / (1 << below(stream, 5))
         for _ in range(1 + below(stream, 3 + size // 16)):
             gene = below(stream, size)
@@ -53,23 +53,23 @@ def _ask(chain: Chain, limit: int) -> Singles:
 
 
 @Step
-def _tell(chain: Chain, candidates: Singles, losses: Floats) -> int:
-    tried, length = chain.tried[0], chain.cooling
+def _tell(state: AnnealingState, candidates: Singles, losses: Floats) -> int:
+    tried, length = state.tried[0], state.cooling
     while tried >= length:
         tried, length = tried - length, 2 * length
-    temperature = chain.heat * chain.rise[0] * math.exp(math.log(_COLDEST) * tried / length)
-    origin_loss, chosen = chain.loss[0], -1
+    temperature = state.heat * state.rise[0] * math.exp(math.log(_COLDEST) * tried / length)
+    origin_loss, chosen = state.loss[0], -1
     for n in range(len(losses)):
-        rise = losses[n] - chain.loss[0]
-        if rise <= 0 or (rise < 20 * temperature and uniform(chain.stream) < math.exp(-rise / temperature)):
-            chain.loss[0], chosen = losses[n], n
+        rise = losses[n] - state.loss[0]
+        if rise <= 0 or (rise < 20 * temperature and uniform(state.stream) < math.exp(-rise / temperature)):
+            state.loss[0], chosen = losses[n], n
         rise = losses[n] - origin_loss
         if 0 < rise < np.inf:  # tracks the median, which a few huge rises cannot move
-            chain.rise[0] = chain.rise[0] * (1 + _MEMORY if rise > chain.rise[0] else 1 - _MEMORY) or rise
+            state.rise[0] = state.rise[0] * (1 + _MEMORY if rise > state.rise[0] else 1 - _MEMORY) or rise
     if chosen >= 0:
-        for gene in range(len(chain.current)):
-            chain.current[gene] = candidates[chosen, gene]
-    chain.tried[0] += len(losses)
+        for gene in range(len(state.current)):
+            state.current[gene] = candidates[chosen, gene]
+    state.tried[0] += len(losses)
     return len(losses)
 
 
@@ -97,13 +97,13 @@ class Annealing:
     def population(self) -> int:
         return self.moves
 
-    def begin(self, genome: Genome, rng: np.random.Generator) -> Chain:
+    def begin(self, genome: Genome, rng: np.random.Generator) -> AnnealingState:
         require_room(self.moves, genome)
         moves = scattered(genome, self.moves, rng)
         loss, rise, tried = np.full(1, np.inf), np.zeros(1), np.zeros(1, np.int64)
         settings = int(self.cooling), float(self.heat)
-        return Chain(genome, *settings, stream_from(rng), moves[0].copy(), loss, rise, tried, moves)
+        return AnnealingState(genome, *settings, stream_from(rng), moves[0].copy(), loss, rise, tried, moves)
 
-    def forget(self, chain: Chain) -> None:
-        chain.moves[0] = chain.current
-        chain.loss[0], chain.rise[0], chain.tried[0] = np.inf, 0, 0
+    def forget(self, state: AnnealingState) -> None:
+        state.moves[0] = state.current
+        state.loss[0], state.rise[0], state.tried[0] = np.inf, 0, 0

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from threadpoolctl import ThreadpoolController
@@ -12,6 +12,7 @@ from evofx.errors import require_count, require_number
 from evofx.networks import Genome
 from evofx.search.draws import feasible
 from evofx.search.protocol import MAX_POPULATION, require_room
+from evofx.search.separable import SeparableCMA, SeparableState
 
 _MOST_GENES_WITH_COVARIANCE = 200
 
@@ -23,7 +24,7 @@ def _blas() -> Any:
 
 
 @dataclass
-class Cloud:
+class CMAState:
     genome: Genome
     rng: np.random.Generator
     optimizer: Any
@@ -35,7 +36,7 @@ class Cloud:
 class CMA:
     """CMA-ES from the origin, with a first step of `step` starting scales; it restarts once it has converged.
 
-    Beyond 200 genes it learns only the diagonal of the covariance, since the whole costs the cube of their number.
+    Beyond 200 genes it runs `SeparableCMA`, since the whole covariance costs the cube of their number.
     """
 
     population: int = 32
@@ -45,29 +46,38 @@ class CMA:
         require_count("population", self.population, 4, MAX_POPULATION)
         require_number("step", self.step, 1e-6, 100)
 
-    def begin(self, genome: Genome, rng: np.random.Generator) -> Cloud:
-        require_room(self.population * (genome.size if genome.size <= _MOST_GENES_WITH_COVARIANCE else 1), genome)
+    def begin(self, genome: Genome, rng: np.random.Generator) -> CMAState | SeparableState:
+        if genome.size > _MOST_GENES_WITH_COVARIANCE:
+            return SeparableCMA(self.population, self.step).begin(genome, rng)
+        require_room(self.population * genome.size, genome)
         points = np.zeros((self.population, genome.size))
-        return Cloud(genome, rng, self._optimizer(np.zeros(genome.size)), points)
+        return CMAState(genome, rng, self._optimizer(np.zeros(genome.size)), points)
 
-    def ask(self, cloud: Cloud, limit: int) -> Singles:
+    def ask(self, state: CMAState | SeparableState, limit: int) -> Singles:
+        if isinstance(state, SeparableState):
+            return cast(Singles, SeparableCMA.ask(state, limit))
         # The library cannot save its generator, so each generation seeds it from ours.
-        cloud.optimizer.reseed_rng(int(cloud.rng.integers(2**32)))
+        state.optimizer.reseed_rng(int(state.rng.integers(2**32)))
         with _blas().limit(limits=1):
-            cloud.points = np.array([cloud.optimizer.ask() for _ in range(self.population)])
-        return feasible(cloud.genome, cloud.genome.origin + cloud.genome.scale * cloud.points)
+            state.points = np.array([state.optimizer.ask() for _ in range(self.population)])
+        return feasible(state.genome, state.genome.origin + state.genome.scale * state.points)
 
-    def tell(self, cloud: Cloud, candidates: Singles, losses: Floats) -> None:
+    def tell(self, state: CMAState | SeparableState, candidates: Singles, losses: Floats) -> None:
+        if isinstance(state, SeparableState):
+            SeparableCMA.tell(state, candidates, losses)
+            return
         with _blas().limit(limits=1):
-            cloud.optimizer.tell(list(zip(cloud.points, np.minimum(losses, 1e300), strict=True)))
-            if cloud.optimizer.should_stop():
-                cloud.optimizer = self._optimizer(cloud.rng.standard_normal(cloud.genome.size))
+            state.optimizer.tell(list(zip(state.points, np.minimum(losses, 1e300), strict=True)))
+            if state.optimizer.should_stop():
+                state.optimizer = self._optimizer(state.rng.standard_normal(state.genome.size))
 
-    def forget(self, cloud: Cloud) -> None:
-        cloud.optimizer = self._optimizer(cloud.points.mean(axis=0))
+    def forget(self, state: CMAState | SeparableState) -> None:
+        if isinstance(state, SeparableState):
+            SeparableCMA().forget(state)
+        else:
+            state.optimizer = self._optimizer(state.points.mean(axis=0))
 
     def _optimizer(self, mean: Floats) -> Any:
         import cmaes  # slow to import
 
-        method = cmaes.CMA if len(mean) <= _MOST_GENES_WITH_COVARIANCE else cmaes.SepCMA
-        return method(mean, float(self.step), population_size=int(self.population), seed=0)
+        return cmaes.CMA(mean, float(self.step), population_size=int(self.population), seed=0)

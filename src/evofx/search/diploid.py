@@ -16,7 +16,7 @@ from evofx.search.protocol import MAX_POPULATION, require_room
 from evofx.search.ranking import Ranking, asked_slot, select, tournament
 
 
-class Herd(NamedTuple):
+class DiploidState(NamedTuple):
     genome: Genome
     gray: bool
     grid: Singles
@@ -33,13 +33,13 @@ class Herd(NamedTuple):
 
 
 @inlined
-def _breed(herd: Herd, child: int) -> None:
-    stream, chromosomes, population = herd.stream, herd.chromosomes, len(herd.phenotypes)
+def _breed(state: DiploidState, child: int) -> None:
+    stream, chromosomes, population = state.stream, state.chromosomes, len(state.phenotypes)
     _, ploidy, words = chromosomes.shape
-    one = tournament(stream, population, herd.entrants)
-    other = tournament(stream, population - 1, herd.entrants)
+    one = tournament(stream, population, state.entrants)
+    other = tournament(stream, population - 1, state.entrants)
     other += other >= one
-    fitter, less_fit = herd.ranking.slots[min(one, other)], herd.ranking.slots[max(one, other)]
+    fitter, less_fit = state.ranking.slots[min(one, other)], state.ranking.slots[max(one, other)]
     for side in range(ploidy):
         # A diploid crosses a parent's own two chromosomes; a haploid has to cross one parent's with the other's.
         parent = less_fit if side else fitter
@@ -48,40 +48,42 @@ def _breed(herd: Herd, child: int) -> None:
             head, tail = tail, head
         gamete = ploidy * child + side
         cross(chromosomes, head, tail, 1 + below(stream, 32 * words - 1), gamete)
-        if uniform(stream) < herd.inversion:
-            rotate(chromosomes, gamete, 1 + below(stream, 32 * words - 1), herd.spare)
+        if uniform(stream) < state.inversion:
+            rotate(chromosomes, gamete, 1 + below(stream, 32 * words - 1), state.spare)
 
 
 @Step
-def _ask(herd: Herd, limit: int) -> Singles:
-    genome, chromosomes, shown = herd.genome, herd.chromosomes, herd.spare
+def _ask(state: DiploidState, limit: int) -> Singles:
+    genome, chromosomes, shown = state.genome, state.chromosomes, state.spare
     _, ploidy, words = chromosomes.shape
-    population = len(herd.phenotypes)
-    if herd.ranking.scored[0]:
-        children = herd.ranking.slots[population:]
+    population = len(state.phenotypes)
+    if state.ranking.scored[0]:
+        children = state.ranking.slots[population:]
         for n in range(population):
-            _breed(herd, children[n])
+            _breed(state, children[n])
         for plane in range(ploidy):
-            mutate(chromosomes, children, plane, herd.dominance if plane == DOMINANCE else herd.mutation, herd.stream)
+            mutate(
+                chromosomes, children, plane, state.dominance if plane == DOMINANCE else state.mutation, state.stream
+            )
     for n in range(population):
         # A haploid's one chromosome stands in for both.
-        first = ploidy * asked_slot(herd.ranking, n)
+        first = ploidy * asked_slot(state.ranking, n)
         last, dominance = first + ploidy - 1, min(DOMINANCE, ploidy - 1)
         for gene in range(words):
             value, other = chromosomes[first, VALUE, gene], chromosomes[last, VALUE, gene]
             shown[gene] = expressed(value, chromosomes[first, dominance, gene], other)
-        if herd.gray:
+        if state.gray:
             for gene in range(words):
-                herd.phenotypes[n, gene] = feasible_gene(genome, gene, from_gray(shown[gene], herd.grid, gene))
+                state.phenotypes[n, gene] = feasible_gene(genome, gene, from_gray(shown[gene], state.grid, gene))
         else:
             for gene in range(words):
-                herd.phenotypes[n, gene] = feasible_gene(genome, gene, from_ieee(shown[gene], genome, gene))
-    return herd.phenotypes
+                state.phenotypes[n, gene] = feasible_gene(genome, gene, from_ieee(shown[gene], genome, gene))
+    return state.phenotypes
 
 
 @Step
-def _tell(herd: Herd, candidates: Singles, losses: Floats) -> int:
-    select(herd.ranking, losses)
+def _tell(state: DiploidState, candidates: Singles, losses: Floats) -> int:
+    select(state.ranking, losses)
     return len(losses)
 
 
@@ -112,12 +114,12 @@ class Haploid:
         require_count("tournament", self.tournament, 1, 100)
         require_number("span", self.span, 0.01, 1e6)
 
-    def begin(self, genome: Genome, rng: np.random.Generator) -> Herd:
+    def begin(self, genome: Genome, rng: np.random.Generator) -> DiploidState:
         require_room(self.population, genome)
         if self.coding == "ieee" and genome.integer.any():
             raise InputError('Hardly any IEEE 754 number rounds to a small whole weight. Use coding="gray".')
         shape = 2 * self.population * self.ploidy, self.ploidy, genome.size
-        return Herd(
+        return DiploidState(
             genome=genome,
             gray=self.coding == "gray",
             grid=gray_grid(genome, self.span),
@@ -132,8 +134,8 @@ class Haploid:
             phenotypes=np.zeros((self.population, genome.size), np.float32),
         )
 
-    def forget(self, herd: Herd) -> None:
-        herd.ranking.forget()
+    def forget(self, state: DiploidState) -> None:
+        state.ranking.forget()
 
 
 @dataclass(frozen=True)
@@ -148,5 +150,5 @@ class Diploid(Haploid):
         super().__post_init__()
         require_number("dominance", self.dominance, 0, 1)
 
-    def begin(self, genome: Genome, rng: np.random.Generator) -> Herd:
+    def begin(self, genome: Genome, rng: np.random.Generator) -> DiploidState:
         return super().begin(genome, rng)._replace(dominance=float(self.dominance))

@@ -1,20 +1,18 @@
 """`evolve`: check the arguments, begin or resume a search, and run it."""
 
-from dataclasses import is_dataclass
-
 import numpy as np
 from numpy.typing import ArrayLike
 
 from evofx.errors import InputError, require_count, require_number
-from evofx.networks import Genome, Network
+from evofx.networks import Genome, Loss, Network
 from evofx.networks.network import Scorer
-from evofx.networks.task import Task
-from evofx.search.fit import Fit, Run
-from evofx.search.ledger import Ledger
+from evofx.networks.problem import Problem
+from evofx.search.fit import SAVED_AS, Conditions, Fit, Snapshot
+from evofx.search.logbook import Logbook
 from evofx.search.loop import Batch, Penalty, penalise, runner
 from evofx.search.protocol import LOOKAHEAD, Search
-from evofx.search.saving import State, digest, restored, unsealed
-from evofx.search.scoring import Loss, scorer_for
+from evofx.search.saving import SavedState, restored, unsealed
+from evofx.search.scoring import scorer_for
 
 MAX_EVALUATIONS = 10**10
 _WORK_BETWEEN_INTERRUPTS = 4 * 10**9  # genes times steps: a second or less
@@ -28,19 +26,19 @@ def evolve(
     *,
     evaluations: int,
     seed: int | np.random.Generator = 0,
-    loss: str | Loss | None = None,
+    loss: Loss | None = None,
     weights: ArrayLike | None = None,
     resets: ArrayLike | None = None,
     penalty: float = 0.0,
     target: float | None = None,
-    start: State | None = None,
+    start: SavedState | None = None,
 ) -> Fit:
     """Search for the genes with which `network` best forecasts y (steps,) from x (steps, inputs).
 
     Args:
         evaluations: how many candidates to score in this call.
-        loss: "squared", "misses", "qlike", or a function of one candidate's forecasts and y. By default misses for
-            the binary network and squared for others. It is averaged over the steps.
+        loss: "squared", "misses", "qlike", "profit", `Profit(cost)`, or a function of one candidate's forecasts and y.
+            By default misses for the binary network and squared for others. It is averaged over the steps.
         weights: each step's weight in that average. 0 leaves a step out, though the state still runs through it.
         resets: True where the network's state restarts, before that step.
         penalty: adds `penalty * sum(genome.penalty * (genes - genome.origin) ** 2)` to the loss.
@@ -55,27 +53,24 @@ def evolve(
     if target is not None:
         require_number("target", target, -np.inf, 1e300)
     own_loss = loss if callable(loss) else None
-    name = getattr(network, "default_loss", "squared") if loss is None or callable(loss) else loss
-    task = Task.of(x, y, name, weights, resets)._replace(batch=int(getattr(search, "population", LOOKAHEAD)))
-    genome = _genome_of(network, task.x.shape[1])
-    scorer = scorer_for(network, task, own_loss, y)
+    built_in = getattr(network, "default_loss", "squared") if loss is None or callable(loss) else loss
+    problem = Problem.of(x, y, built_in, weights, resets, int(getattr(search, "population", LOOKAHEAD)))
+    genome = _genome_of(network, problem.x.shape[1])
+    scorer = scorer_for(network, problem, own_loss, y)
     pull = Penalty(penalty * genome.penalty.astype(np.float64) if penalty else np.zeros(0), genome.origin)
+    conditions = Conditions(network, search, problem, pull, own_loss is None)
 
-    setup = f"{_describe(search)} on {_describe(network)} with {task.x.shape[1]} input(s) and {genome.size} genes"
-    data = digest(*task, pull.weights, own_loss is None)
-    run = Run(setup, data, search.begin(genome, _generator(seed)), Ledger.of(genome), Batch.empty(genome))
-    if start is not None:
-        run = _continued(run, unsealed(start), search, scorer, pull)
-
-    ledger, batch, advance = run.ledger, run.batch, runner(search, run.search, genome, scorer, pull, run.ledger)
-    budget, goal = int(ledger.evaluations[0]) + int(evaluations), -np.inf if target is None else float(target)
-    stride = scorer.batch * max(_WORK_BETWEEN_INTERRUPTS // (scorer.batch * genome.size * len(task.x)), 1)
-    while ledger.evaluations[0] < budget and (ledger.losses[0] > goal or batch.scored < len(batch.candidates)):
-        batch = advance(batch, min(int(ledger.evaluations[0]) + stride, budget), goal)
-    if ledger.losses[0] == np.inf:
+    snapshot = Snapshot(search.begin(genome, _generator(seed)), Logbook.of(genome), Batch.empty(genome))
+    state, logbook, batch = snapshot if start is None else _continued(snapshot, unsealed(start), conditions, scorer)
+    advance = runner(search, state, genome, scorer, pull, logbook)
+    budget, goal = int(logbook.evaluations[0]) + int(evaluations), -np.inf if target is None else float(target)
+    stride = scorer.batch * max(_WORK_BETWEEN_INTERRUPTS // (scorer.batch * genome.size * len(problem.x)), 1)
+    while logbook.evaluations[0] < budget and (logbook.losses[0] > goal or batch.scored < len(batch.candidates)):
+        batch = advance(batch, min(int(logbook.evaluations[0]) + stride, budget), goal)
+    if logbook.losses[0] == np.inf:
         raise InputError("No candidate had a finite loss. Check the loss, and scale x and y to about 1.")
-    genes, best = ledger.champions[0].astype(np.float64), float(ledger.losses[0])
-    return Fit(network, genes, best, search, int(ledger.evaluations[0]), run._replace(batch=batch))
+    genes, best = logbook.champions[0].astype(np.float64), float(logbook.losses[0])
+    return Fit(network, genes, best, search, int(logbook.evaluations[0]), conditions, Snapshot(state, logbook, batch))
 
 
 def _genome_of(network: Network, inputs: int) -> Genome:
@@ -83,41 +78,34 @@ def _genome_of(network: Network, inputs: int) -> Genome:
     if not isinstance(genome, Genome):
         raise InputError(f"{type(network).__name__}.genome must return a Genome; build one with Genome.of.")
     # `_replace` checks nothing, and compiled searches trust the arrays' lengths.
-    regular = all(isinstance(part, np.ndarray) and part.shape == (genome.size,) for part in genome)
-    if regular and all(part.flags.c_contiguous for part in genome):
+    shape = (genome.size,)
+    if all(isinstance(part, np.ndarray) and part.shape == shape and part.flags.c_contiguous for part in genome):
         return genome
     return Genome.of(genome.size, **genome._asdict())
 
 
-def _continued(fresh: Run, state: State, search: Search, scorer: Scorer, pull: Penalty) -> Run:
-    if str(state["setup"]) != fresh.setup:
-        raise InputError(f"start comes from {state['setup']}, so it cannot continue as {fresh.setup}.")
-    if str(state["data"]) == fresh.data:
+def _continued(fresh: Snapshot, saved: SavedState, conditions: Conditions, scorer: Scorer) -> Snapshot:
+    if str(saved["setup"]) != conditions.description:
+        raise InputError(f"start comes from {saved['setup']}, so it cannot continue as {conditions.description}.")
+    earlier = Snapshot(*(restored(name, part, saved) for name, part in zip(SAVED_AS, fresh, strict=True)))
+    if str(saved["data"]) == conditions.fingerprint:
         # A user's loss has no fingerprint, so see whether it still gives the champion the same score.
-        champion, loss = state["ledger.champions"][:1].copy(), np.zeros(1)
+        champion, loss = earlier.logbook.champions[:1].copy(), np.zeros(1)
         scorer.score(scorer.work, champion, loss)
-        penalise(pull, champion, loss)
-        if np.isclose(loss[0], state["ledger.losses"][0], rtol=1e-5, atol=0):
-            return Run(*(restored(name, part, state) for name, part in fresh._asdict().items()))
-    _require_parts("search that meets new data", search, "forget")
-    survivors = restored("search", fresh.search, state)
-    search.forget(survivors)
-    return fresh._replace(search=survivors)
+        penalise(conditions.penalty, champion, loss)
+        if np.isclose(loss[0], earlier.logbook.losses[0], rtol=1e-5, atol=0):
+            return earlier
+    _require_parts("search that meets new data", conditions.search, "forget")
+    conditions.search.forget(earlier.state)
+    return fresh._replace(state=earlier.state)
 
 
 def _require_parts(what: str, value: object, *methods: str) -> None:
     if isinstance(value, type):
         raise InputError(f"The {what} must be an instance: write {value.__name__}(), not {value.__name__}.")
-    if not all(callable(getattr(value, method, None)) for method in methods):
-        raise InputError(f"{value!r} is not a {what}, which has the methods {', '.join(methods)}.")
-
-
-def _describe(settings: object) -> str:
-    name = type(settings).__name__
-    if not is_dataclass(settings):
-        return name
-    plain = {key: value for key, value in getattr(settings, "__dict__", {}).items() if np.isscalar(value)}
-    return f"{name}({', '.join(f'{key}={value!s}' for key, value in plain.items())})"
+    for method in methods:
+        if not callable(getattr(value, method, None)):
+            raise InputError(f"{value!r} is not a {what}, which has the methods {', '.join(methods)}.")
 
 
 def _generator(seed: int | np.random.Generator) -> np.random.Generator:

@@ -17,7 +17,7 @@ _DRIFT_MEMORY = 0.7
 _STEADY_POPULATION = 32  # the centre of a smaller one wanders too much to be followed fully
 
 
-class Pool(NamedTuple):
+class GeneticState(NamedTuple):
     genome: Genome
     mutation: float
     elite: int
@@ -34,58 +34,58 @@ class Pool(NamedTuple):
 
 
 @inlined
-def _follow_centre(pool: Pool) -> None:
-    centres, (population, size) = pool.centres, pool.children.shape
+def _follow_centre(state: GeneticState) -> None:
+    centres, (population, size) = state.centres, state.children.shape
     for gene in range(size):
         centres[0, gene], centres[1, gene] = 0, centres[0, gene]
     for rank in range(population):
-        slot = pool.ranking.slots[rank]
+        slot = state.ranking.slots[rank]
         for gene in range(size):
-            centres[0, gene] += pool.genes[slot, gene] * np.float32(1 / population)
+            centres[0, gene] += state.genes[slot, gene] * np.float32(1 / population)
     for gene in range(size):
-        pool.drift[gene] += (1 - _DRIFT_MEMORY) * (centres[0, gene] - centres[1, gene] - pool.drift[gene])
+        state.drift[gene] += (1 - _DRIFT_MEMORY) * (centres[0, gene] - centres[1, gene] - state.drift[gene])
 
 
 @inlined
-def _pair(pool: Pool, among: int) -> tuple[int, int]:
+def _pair(state: GeneticState, among: int) -> tuple[int, int]:
     """The slots of two of the fittest so many, the fitter first."""
-    one, other = below(pool.stream, among), below(pool.stream, among)
-    return pool.ranking.slots[min(one, other)], pool.ranking.slots[max(one, other)]
+    one, other = below(state.stream, among), below(state.stream, among)
+    return state.ranking.slots[min(one, other)], state.ranking.slots[max(one, other)]
 
 
 @inlined
-def _breed(pool: Pool, child: int) -> None:
-    genome, stream, genes = pool.genome, pool.stream, pool.genes
-    population, size = pool.children.shape
-    (father, mother), (better, worse) = _pair(pool, pool.elite), _pair(pool, population)
-    share, push = np.float32(0.3 + 0.6 * uniform(stream)), np.float32(pool.momentum * uniform(stream))
+def _breed(state: GeneticState, child: int) -> None:
+    genome, stream, genes = state.genome, state.stream, state.genes
+    population, size = state.children.shape
+    (father, mother), (better, worse) = _pair(state, state.elite), _pair(state, population)
+    share, push = np.float32(0.3 + 0.6 * uniform(stream)), np.float32(state.momentum * uniform(stream))
     for gene in range(size):
         step = genes[father, gene] - genes[mother, gene] + genes[better, gene] - genes[worse, gene]
-        genes[child, gene] = feasible_gene(genome, gene, genes[mother, gene] + share * step + push * pool.drift[gene])
+        genes[child, gene] = feasible_gene(genome, gene, genes[mother, gene] + share * step + push * state.drift[gene])
     reach = 2.0 / (1 << below(stream, 5))
-    for _ in range(int(pool.mutation * size + uniform(stream))):
+    for _ in range(int(state.mutation * size + uniform(stream))):
         gene = below(stream, size)
         value = genes[child, gene] + (1 if genome.integer[gene] else reach) * genome.scale[gene] * bell(stream)
         genes[child, gene] = feasible_gene(genome, gene, value)
 
 
 @Step
-def _ask(pool: Pool, limit: int) -> Singles:
-    genes, (population, size) = pool.genes, pool.children.shape
-    if pool.ranking.scored[0]:
-        _follow_centre(pool)
+def _ask(state: GeneticState, limit: int) -> Singles:
+    genes, (population, size) = state.genes, state.children.shape
+    if state.ranking.scored[0]:
+        _follow_centre(state)
     for n in range(population):
-        child = asked_slot(pool.ranking, n)
-        if pool.ranking.scored[0]:
-            _breed(pool, child)
+        child = asked_slot(state.ranking, n)
+        if state.ranking.scored[0]:
+            _breed(state, child)
         for gene in range(size):
-            pool.children[n, gene] = genes[child, gene]
-    return pool.children
+            state.children[n, gene] = genes[child, gene]
+    return state.children
 
 
 @Step
-def _tell(pool: Pool, candidates: Singles, losses: Floats) -> int:
-    select(pool.ranking, losses)
+def _tell(state: GeneticState, candidates: Singles, losses: Floats) -> int:
+    select(state.ranking, losses)
     return len(losses)
 
 
@@ -112,10 +112,10 @@ class Genetic:
         require_count("elite", self.elite, 1, MAX_POPULATION)
         require_number("momentum", self.momentum, 0, 100)
 
-    def begin(self, genome: Genome, rng: np.random.Generator) -> Pool:
+    def begin(self, genome: Genome, rng: np.random.Generator) -> GeneticState:
         require_room(self.population, genome)
         founders = scattered(genome, self.population, rng)
-        return Pool(
+        return GeneticState(
             genome=genome,
             mutation=float(self.mutation),
             elite=int(min(self.elite, self.population)),
@@ -128,6 +128,6 @@ class Genetic:
             drift=np.zeros(genome.size, np.float32),
         )
 
-    def forget(self, pool: Pool) -> None:
-        pool.ranking.forget()
-        pool.drift[:] = 0
+    def forget(self, state: GeneticState) -> None:
+        state.ranking.forget()
+        state.drift[:] = 0

@@ -27,7 +27,7 @@ _STEP, _LOW, _HIGH, _BASE = range(4)
 _GOLDEN = np.arange(1, _SPAN + 1, dtype=np.uint32) * np.uint32(0x9E3779B9)
 
 
-class Walk(NamedTuple):
+class GreedyState(NamedTuple):
     genome: Genome
     period: int
     stream: Stream
@@ -46,23 +46,23 @@ class Walk(NamedTuple):
 
 
 @inlined
-def _draw_with_rand(walk: Walk, first: int, count: int) -> None:
-    state, rules, size = walk.rand_ahead, walk.rules, len(walk.kept)
-    for word in range(len(state)):
-        state[word] = walk.rand[word]
+def _draw_with_rand(state: GreedyState, first: int, count: int) -> None:
+    ahead, rules, size = state.rand_ahead, state.rules, len(state.kept)
+    for word in range(len(ahead)):
+        ahead[word] = state.rand[word]
     for n in range(first, count):
-        rung = (walk.epoch[0] + n) % _RUNGS
+        rung = (state.epoch[0] + n) % _RUNGS
         for gene in range(size):
-            value = rules[rung, _BASE, gene] + rules[rung, _STEP, gene] * (1 - glibc.rand(state) % 3)
-            walk.trials[n, gene] = min(max(value, rules[rung, _LOW, gene]), rules[rung, _HIGH, gene])
+            value = rules[rung, _BASE, gene] + rules[rung, _STEP, gene] * (1 - glibc.rand(ahead) % 3)
+            state.trials[n, gene] = min(max(value, rules[rung, _LOW, gene]), rules[rung, _HIGH, gene])
 
 
 @inlined
-def _draw_with_stream(walk: Walk, first: int, count: int) -> None:
-    rules, size, padded = walk.rules, len(walk.kept), walk.rules.shape[2]
-    rung = (walk.epoch[0] + first) % _RUNGS
+def _draw_with_stream(state: GreedyState, first: int, count: int) -> None:
+    rules, size, padded = state.rules, len(state.kept), state.rules.shape[2]
+    rung = (state.epoch[0] + first) % _RUNGS
     for n in range(first, count):
-        key = peek(walk.stream, n - first)
+        key = peek(state.stream, n - first)
         counters = load(_GOLDEN, 0, _SPAN) + key
         rule, rung = rung * 4 * padded, rung + 1 if rung + 1 < _RUNGS else 0
         for gene in range(0, size, _SPAN):
@@ -73,44 +73,46 @@ def _draw_with_stream(walk: Walk, first: int, count: int) -> None:
             at = rule + gene
             value = fma(u, load(rules, at + _STEP * padded, _SPAN), load(rules, at + _BASE * padded, _SPAN))
             value = maximum(value, load(rules, at + _LOW * padded, _SPAN))
-            store(walk.trials, n * size + gene, minimum(value, load(rules, at + _HIGH * padded, _SPAN)))
+            store(state.trials, n * size + gene, minimum(value, load(rules, at + _HIGH * padded, _SPAN)))
             counters = counters + _GOLDEN[-1]
 
 
 @Step
-def _ask(walk: Walk, limit: int) -> Singles:
-    size, count = len(walk.kept), min(limit, len(walk.trials) - _SPAN)
-    first = int(walk.epoch[0] == 0)  # epoch 0 scores the kept network itself
+def _ask(state: GreedyState, limit: int) -> Singles:
+    size, count = len(state.kept), min(limit, len(state.trials) - _SPAN)
+    first = int(state.epoch[0] == 0)  # epoch 0 scores the kept network itself
     for gene in range(size):
-        walk.trials[0, gene] = walk.kept[gene]
+        state.trials[0, gene] = state.kept[gene]
         for rung in range(_RUNGS):
-            walk.rules[rung, _BASE, gene] = (walk.kept if walk.genome.accumulates[gene] else walk.genome.origin)[gene]
-    if len(walk.rand):
-        _draw_with_rand(walk, first, count)
+            state.rules[rung, _BASE, gene] = (state.kept if state.genome.accumulates[gene] else state.genome.origin)[
+                gene
+            ]
+    if len(state.rand):
+        _draw_with_rand(state, first, count)
     else:
-        _draw_with_stream(walk, first, count)
-    return walk.trials[:count]
+        _draw_with_stream(state, first, count)
+    return state.trials[:count]
 
 
 @Step
-def _tell(walk: Walk, candidates: Singles, losses: Floats) -> int:
-    start, used = walk.epoch[0], len(losses)
-    kick = -start % walk.period
+def _tell(state: GreedyState, candidates: Singles, losses: Floats) -> int:
+    start, used = state.epoch[0], len(losses)
+    kick = -start % state.period
     for n in range(used):
-        if losses[n] < walk.kept_loss[0] or n == kick:
-            for gene in range(len(walk.kept)):
-                walk.kept[gene] = candidates[n, gene]
-            walk.kept_loss[0] = losses[n]
-            row = min(walk.traced[0], _TRACE_LENGTH - 1)
-            walk.trace[row, 0], walk.trace[row, 1], walk.traced[0] = start + n, losses[n], row + 1
+        if losses[n] < state.kept_loss[0] or n == kick:
+            for gene in range(len(state.kept)):
+                state.kept[gene] = candidates[n, gene]
+            state.kept_loss[0] = losses[n]
+            row = min(state.traced[0], _TRACE_LENGTH - 1)
+            state.trace[row, 0], state.trace[row, 1], state.traced[0] = start + n, losses[n], row + 1
             used = n + 1
             break
     drawn = used - (start == 0)
-    skip(walk.stream, drawn)
-    if len(walk.rand):
-        for _ in range(drawn * len(walk.kept)):
-            glibc.rand(walk.rand)
-    walk.epoch[0] += used
+    skip(state.stream, drawn)
+    if len(state.rand):
+        for _ in range(drawn * len(state.kept)):
+            glibc.rand(state.rand)
+    state.epoch[0] += used
     return used
 
 
@@ -131,14 +133,14 @@ class Greedy:
         if self.glibc_seed is not None:
             require_count("glibc_seed", self.glibc_seed, 1, 2**31 - 2)
 
-    def begin(self, genome: Genome, rng: np.random.Generator) -> Walk:
+    def begin(self, genome: Genome, rng: np.random.Generator) -> GreedyState:
         rules = aligned(_RUNGS, 4, genome.size + -genome.size % _SPAN)
         real_steps = np.where(genome.accumulates, _LADDER[:, None], 1) * genome.scale
         rules[:, _STEP, : genome.size] = np.where(genome.integer, 1, real_steps)
         rules[:, _LOW, : genome.size], rules[:, _HIGH, : genome.size] = genome.low, genome.high
         rand = np.zeros(0, np.int64) if self.glibc_seed is None else glibc.seeded(int(self.glibc_seed))
         most_trials = min(max(_CACHED_GENES // genome.size, 128), LOOKAHEAD)
-        return Walk(
+        return GreedyState(
             genome=genome,
             period=2**62,
             stream=stream_from(rng),
@@ -153,11 +155,11 @@ class Greedy:
             trials=np.zeros((most_trials + _SPAN, genome.size), np.float32),  # the last vector runs past the last trial
         )
 
-    def forget(self, walk: Walk) -> None:
-        walk.kept_loss[0], walk.epoch[0], walk.traced[0] = np.inf, 0, 0
+    def forget(self, state: GreedyState) -> None:
+        state.kept_loss[0], state.epoch[0], state.traced[0] = np.inf, 0, 0
 
-    def trace(self, walk: Walk) -> tuple[tuple[int, float], ...]:
-        return tuple((int(epoch), loss) for epoch, loss in walk.trace[: walk.traced[0]].tolist())
+    def trace(self, state: GreedyState) -> tuple[tuple[int, float], ...]:
+        return tuple((int(epoch), loss) for epoch, loss in state.trace[: state.traced[0]].tolist())
 
 
 @dataclass(frozen=True)
@@ -170,5 +172,5 @@ class Kicked(Greedy):
         super().__post_init__()
         require_count("period", self.period, 1, 10**12)
 
-    def begin(self, genome: Genome, rng: np.random.Generator) -> Walk:
+    def begin(self, genome: Genome, rng: np.random.Generator) -> GreedyState:
         return super().begin(genome, rng)._replace(period=int(self.period))

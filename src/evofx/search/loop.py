@@ -20,7 +20,7 @@ from evofx.networks import Genome
 from evofx.networks.checks import numbers
 from evofx.networks.network import Scorer
 from evofx.search.draws import feasible
-from evofx.search.ledger import Ledger, record
+from evofx.search.logbook import Logbook, record
 from evofx.search.protocol import MAX_POPULATION, Search
 
 
@@ -60,11 +60,11 @@ def _run(
     score: Callable[[Any, Singles, Floats], None],
     penalise: Callable[[Penalty, Singles, Floats], None],
     tell: Callable[[Any, Singles, Floats], int],
-    record: Callable[[Ledger, Singles, Floats, int, int, bool], None],
+    record: Callable[[Logbook, Singles, Floats, int, int, bool], None],
     state: Any,
     work: Any,
     penalty: Penalty,
-    ledger: Ledger,
+    logbook: Logbook,
     candidates: Singles,
     losses: Floats,
     scored: int,
@@ -72,8 +72,8 @@ def _run(
     budget: int,
     target: float,
 ) -> tuple[Singles, int]:
-    while ledger.evaluations[0] < budget and (ledger.losses[0] > target or scored < len(candidates)):
-        left = budget - ledger.evaluations[0]
+    while logbook.evaluations[0] < budget and (logbook.losses[0] > target or scored < len(candidates)):
+        left = budget - logbook.evaluations[0]
         if scored == len(candidates):
             candidates, scored = ask(state, min(left, lookahead)), 0
         stop = min(scored + left, len(candidates))
@@ -82,21 +82,21 @@ def _run(
         penalise(penalty, part, its_losses)
         complete = stop == len(candidates)
         used = tell(state, candidates, losses[:stop]) if complete else stop
-        record(ledger, candidates, losses, scored, used, complete)
+        record(logbook, candidates, losses, scored, used, complete)
         scored = stop
     return candidates, scored
 
 
 def runner(
-    search: Search, state: Any, genome: Genome, scorer: Scorer, penalty: Penalty, ledger: Ledger
+    search: Search, state: Any, genome: Genome, scorer: Scorer, penalty: Penalty, logbook: Logbook
 ) -> Callable[[Batch, int, float], Batch]:
-    """`run(batch, budget, target)`, which searches until the ledger holds so many evaluations or so low a loss."""
+    """`run(batch, budget, target)`, which searches until the logbook holds so many evaluations or so low a loss."""
     ask, tell, score, work = search.ask, search.tell, scorer.score, scorer.work
     if isinstance(ask, Step) and isinstance(tell, Step):
         state = Packed(state)
     else:
         ask, tell = _guarded(search, genome)
-    data = state, Packed(work) if isinstance(score, Step) else work, Packed(penalty), Packed(ledger)
+    data = state, Packed(work) if isinstance(score, Step) else work, Packed(penalty), Packed(logbook)
     loop, steps = _run.py_func, (ask, score, penalise, tell, record)  # type: ignore[attr-defined]
     if all(isinstance(step, Step) for step in steps):
         loop, steps = _compiled_loop(steps, *(packed._numba_type_ for packed in data))
@@ -111,14 +111,14 @@ def runner(
 
 
 @cache
-def _compiled_loop(steps: tuple[Step, ...], state: Any, work: Any, penalty: Any, ledger: Any) -> tuple[Any, Any]:
+def _compiled_loop(steps: tuple[Step, ...], state: Any, work: Any, penalty: Any, logbook: Any) -> tuple[Any, Any]:
     """The steps and their data are passed by address, so one compiled loop serves every search and network."""
     genes, losses, count, anything = types.float32[:, ::1], types.float64[::1], types.int64, PackedType({})
     scoring = types.void(anything, genes, losses)
-    recording = types.void(ledger, genes, losses, count, count, types.boolean)
+    recording = types.void(logbook, genes, losses, count, count, types.boolean)
     signatures = genes(anything, count), scoring, scoring, count(anything, genes, losses), recording
-    pointers = tuple(map(Step.pointer, steps, (state, work, penalty, state, ledger), signatures))
-    arguments = anything, anything, anything, ledger, genes, losses, count, count, count, types.float64
+    pointers = tuple(map(Step.pointer, steps, (state, work, penalty, state, logbook), signatures))
+    arguments = anything, anything, anything, logbook, genes, losses, count, count, count, types.float64
     return _run.compile((*map(types.FunctionType, signatures), *arguments)), pointers  # type: ignore[attr-defined]
 
 

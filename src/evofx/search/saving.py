@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from evofx.errors import InputError
 from evofx.networks import Genome
 
-State = dict[str, NDArray[Any]]
+SavedState = dict[str, NDArray[Any]]
 
 _FORMAT = 1
 _CHECKSUM = "checksum"
@@ -25,13 +25,13 @@ def digest(*parts: object) -> str:
     return hasher.hexdigest()
 
 
-def sealed(**parts: object) -> State:
+def sealed(**parts: object) -> SavedState:
     """Copies of all the arrays, numbers, text and generators within the parts, under dotted names."""
     state = {key: array for name, part in parts.items() for key, array in _flattened(name, part)}
     return state | {_CHECKSUM: np.array(_checksum(state))}
 
 
-def unsealed(start: object) -> State:
+def unsealed(start: object) -> SavedState:
     """The state, if it is exactly as it was sealed. Compiled searches index with it, so nothing less will do."""
     if not isinstance(start, Mapping):
         raise InputError(f"start must be the state of an earlier fit (fit.state), not {type(start).__name__}.")
@@ -41,7 +41,7 @@ def unsealed(start: object) -> State:
     return state
 
 
-def restored(name: str, fresh: Any, state: State) -> Any:
+def restored(name: str, fresh: Any, state: SavedState) -> Any:
     """`fresh`, a newly begun part, with the values that were saved under its name."""
     if isinstance(fresh, np.random.Generator):
         settings = json.loads(str(state[name]))
@@ -58,7 +58,7 @@ def restored(name: str, fresh: Any, state: State) -> Any:
     return fresh
 
 
-def _checksum(state: State) -> str:
+def _checksum(state: SavedState) -> str:
     return digest(_FORMAT, *(part for key in sorted(state) for part in (key, state[key])))
 
 

@@ -1,8 +1,5 @@
 """Choosing how candidates are scored: by the network's kernel, or through its forecasts."""
 
-from collections.abc import Callable
-from functools import partial
-
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -10,29 +7,33 @@ from evofx.arrays import Floats, Singles
 from evofx.errors import InputError
 from evofx.networks import Network
 from evofx.networks.checks import numbers
+from evofx.networks.losses import PROFIT, LossFunction, plain_step_losses, plain_trading_losses
 from evofx.networks.network import Scorer
-from evofx.networks.task import Task, plain_step_losses
-
-Loss = Callable[[Floats, Floats], ArrayLike]
-"""`loss(forecasts, y)` for one candidate: a loss for each step, or one for them all. Lower is better."""
+from evofx.networks.problem import Problem
 
 _FORECASTS_AT_ONCE = 2**22
 
 
-def scorer_for(network: Network, task: Task, own_loss: Loss | None, y: ArrayLike) -> Scorer:
+def scorer_for(network: Network, problem: Problem, own_loss: LossFunction | None, y: ArrayLike) -> Scorer:
     if own_loss is None and hasattr(network, "scorer"):
-        scorer: Scorer = network.scorer(task)
+        scorer: Scorer = network.scorer(problem)
         return scorer
-    steps = len(task.x)
-    counted = np.flatnonzero(task.weights)
-    weights = task.weights[counted] / np.float64(task.total_weight)
+    steps = len(problem.x)
+    counted = np.flatnonzero(problem.weights)
+    weights = problem.weights[counted] / np.float64(problem.total_weight)
     uniform = weights.min() == weights.max()
-    x, targets = task.x.astype(np.float64), np.asarray(y, np.float64).reshape(steps)[counted]
+    x, targets = problem.x.astype(np.float64), np.asarray(y, np.float64).reshape(steps)[counted]
     x.flags.writeable = targets.flags.writeable = False
-    loss = own_loss or partial(plain_step_losses, task.loss)
+
+    def loss(forecasts: Floats) -> ArrayLike:
+        if own_loss is not None:
+            return own_loss(forecasts[counted], targets)
+        if problem.loss == PROFIT:
+            return plain_trading_losses(forecasts, problem.y, problem.costs, problem.resets)[counted]
+        return plain_step_losses(problem.loss, forecasts[counted], targets)
 
     def mean_loss(forecasts: Floats) -> float:
-        result = numbers("The result of a loss", loss(forecasts, targets))
+        result = numbers("The result of a loss", loss(forecasts))
         if result.shape == targets.shape:
             return float(result.mean() if uniform else (result * weights).sum())
         if result.shape == () and uniform:
@@ -46,10 +47,10 @@ def scorer_for(network: Network, task: Task, own_loss: Loss | None, y: ArrayLike
         stride = max(_FORECASTS_AT_ONCE // steps, 1)
         for first in range(0, len(candidates), stride):
             genes = candidates[first : first + stride].astype(np.float64)
-            forecasts = np.asarray(network.predict(genes, x, task.resets), np.float64)
+            forecasts = np.asarray(network.predict(genes, x, problem.resets), np.float64)
             if forecasts.shape != (len(genes), steps):
                 name = type(network).__name__
                 raise InputError(f"{name}.predict must return shape {len(genes), steps}, not {forecasts.shape}.")
-            losses[first : first + stride] = [mean_loss(row[counted]) for row in forecasts]
+            losses[first : first + stride] = [mean_loss(row) for row in forecasts]
 
     return Scorer(score, None, batch=1)  # with no lookahead, a loss sees only the candidates that count

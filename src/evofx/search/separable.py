@@ -17,7 +17,7 @@ from evofx.search.ranking import Ranking, select
 _NARROWEST, _WIDEST = 1e-5, 1e4
 
 
-class Rates(NamedTuple):
+class LearningRates(NamedTuple):
     """The usual constants of CMA-ES. A diagonal can be learnt faster than a whole covariance."""
 
     mu_eff: float
@@ -29,7 +29,7 @@ class Rates(NamedTuple):
     chi: float
 
     @classmethod
-    def of(cls, n: int, weights: Floats) -> "Rates":
+    def of(cls, n: int, weights: Floats) -> "LearningRates":
         mu_eff, speedup = float(1 / (weights @ weights)), (n + 2) / 3
         c_sigma = (mu_eff + 2) / (n + mu_eff + 5)
         d_sigma = 1 + 2 * max(0, math.sqrt((mu_eff - 1) / (n + 1)) - 1) + c_sigma
@@ -39,10 +39,10 @@ class Rates(NamedTuple):
         return cls(mu_eff, c_sigma, d_sigma, 4 / (n + 4), c_1, c_mu, chi)
 
 
-class Gaussian(NamedTuple):
+class SeparableState(NamedTuple):
     genome: Genome
     step: float
-    rates: Rates
+    rates: LearningRates
     weights: Floats
     stream: Stream
     ranking: Ranking
@@ -60,7 +60,7 @@ class Gaussian(NamedTuple):
 
 
 @Step
-def _ask(state: Gaussian, limit: int) -> Singles:
+def _ask(state: SeparableState, limit: int) -> Singles:
     genome, z, (population, size) = state.genome, state.z, state.z.shape
     if state.generation[0] == 0:
         state.sigma[0] = state.step
@@ -76,7 +76,7 @@ def _ask(state: Gaussian, limit: int) -> Singles:
 
 
 @inlined
-def _weigh_the_fittest(state: Gaussian, losses: Floats) -> None:
+def _weigh_the_fittest(state: SeparableState, losses: Floats) -> None:
     ranking, moments = state.ranking, state.moments
     ranking.scored[0] = 0  # no one survives a generation
     for n in range(len(losses)):
@@ -92,7 +92,7 @@ def _weigh_the_fittest(state: Gaussian, losses: Floats) -> None:
 
 
 @Step
-def _tell(state: Gaussian, candidates: Singles, losses: Floats) -> int:
+def _tell(state: SeparableState, candidates: Singles, losses: Floats) -> int:
     _weigh_the_fittest(state, losses)
     r, moments, size = state.rates, state.moments, len(state.mean)
     state.generation[0] += 1
@@ -132,18 +132,18 @@ class SeparableCMA:
 
     def __post_init__(self) -> None:
         require_count("population", self.population, 4, MAX_POPULATION)
-        require_number("step", self.step, 1e-3, 100)
+        require_number("step", self.step, 1e-6, 100)
 
-    def begin(self, genome: Genome, rng: np.random.Generator) -> Gaussian:
+    def begin(self, genome: Genome, rng: np.random.Generator) -> SeparableState:
         require_room(self.population, genome)
         weights = np.log((self.population + 1) / 2 / np.arange(1, self.population // 2 + 1))
         weights /= weights.sum()
         mean, deviation, p_sigma, p_c = np.zeros((4, genome.size))
         z, candidates = np.zeros((2, self.population, genome.size), np.float32)
-        return Gaussian(
+        return SeparableState(
             genome=genome,
             step=float(self.step),
-            rates=Rates.of(genome.size, weights),
+            rates=LearningRates.of(genome.size, weights),
             weights=weights,
             stream=stream_from(rng),
             ranking=Ranking.of(self.population),
@@ -158,5 +158,5 @@ class SeparableCMA:
             candidates=candidates,
         )
 
-    def forget(self, state: Gaussian) -> None:
+    def forget(self, state: SeparableState) -> None:
         state.generation[0] = 0

@@ -13,7 +13,7 @@ MARKS = 64
 EVALUATIONS, LOSS, DIVERSITY = range(3)
 
 
-class Ledger(NamedTuple):
+class Logbook(NamedTuple):
     evaluations: Integers
     champions: Singles
     losses: Floats
@@ -28,7 +28,7 @@ class Ledger(NamedTuple):
     moments: Floats
 
     @classmethod
-    def of(cls, genome: Genome) -> "Ledger":
+    def of(cls, genome: Genome) -> "Logbook":
         return cls(
             evaluations=np.zeros(1, np.int64),
             champions=np.zeros((CHAMPIONS, genome.size), np.float32),
@@ -43,10 +43,10 @@ class Ledger(NamedTuple):
 
 
 @inlined
-def _diversity(ledger: Ledger, candidates: Singles) -> float:
+def _diversity(logbook: Logbook, candidates: Singles) -> float:
     """The root mean square of the genes' standard deviations, each in its starting scale."""
     count, size = candidates.shape
-    sums, squares, scale = ledger.moments[0], ledger.moments[1], ledger.scale
+    sums, squares, scale = logbook.moments[0], logbook.moments[1], logbook.scale
     for gene in range(size):
         sums[gene] = squares[gene] = 0
     for n in range(count):
@@ -67,14 +67,14 @@ def _copy_row(source: Singles | Floats, row: int, target: Singles | Floats, to: 
 
 
 @Step
-def diversity(ledger: Ledger, candidates: Singles) -> float:
-    return _diversity(ledger, candidates)
+def diversity(logbook: Logbook, candidates: Singles) -> float:
+    return _diversity(logbook, candidates)
 
 
 @Step
-def record(ledger: Ledger, candidates: Singles, losses: Floats, first: int, stop: int, complete: bool) -> None:
+def record(logbook: Logbook, candidates: Singles, losses: Floats, first: int, stop: int, complete: bool) -> None:
     """Count candidates first to stop. Only a complete batch can leave a mark."""
-    best = ledger.losses
+    best = logbook.losses
     for n in range(first, stop):
         if losses[n] < best[CHAMPIONS - 1]:
             place = 0
@@ -83,21 +83,21 @@ def record(ledger: Ledger, candidates: Singles, losses: Floats, first: int, stop
             if best[place] > losses[n]:  # an equal loss means a copy, or a network that behaves like one
                 for at in range(CHAMPIONS - 1, place, -1):
                     best[at] = best[at - 1]
-                    _copy_row(ledger.champions, at - 1, ledger.champions, at)
+                    _copy_row(logbook.champions, at - 1, logbook.champions, at)
                 best[place] = losses[n]
-                _copy_row(candidates, n, ledger.champions, place)
-    ledger.evaluations[0] += stop - first
+                _copy_row(candidates, n, logbook.champions, place)
+    logbook.evaluations[0] += stop - first
 
-    marks, row = ledger.marks, ledger.marked[0]
-    if not complete or (row and ledger.evaluations[0] < marks[row - 1, EVALUATIONS] + ledger.stride[0]):
+    marks, row = logbook.marks, logbook.marked[0]
+    if not complete or (row and logbook.evaluations[0] < marks[row - 1, EVALUATIONS] + logbook.stride[0]):
         return
     if row == MARKS:
         row //= 2
         for kept in range(row):
             _copy_row(marks, 2 * kept, marks, kept)
-            _copy_row(ledger.marked_genes, 2 * kept, ledger.marked_genes, kept)
-        ledger.stride[0] = ledger.evaluations[0] // (row + 1)
-    marks[row, EVALUATIONS], marks[row, LOSS] = ledger.evaluations[0], best[0]
-    marks[row, DIVERSITY] = _diversity(ledger, candidates)
-    _copy_row(ledger.champions, 0, ledger.marked_genes, row)
-    ledger.marked[0] = row + 1
+            _copy_row(logbook.marked_genes, 2 * kept, logbook.marked_genes, kept)
+        logbook.stride[0] = logbook.evaluations[0] // (row + 1)
+    marks[row, EVALUATIONS], marks[row, LOSS] = logbook.evaluations[0], best[0]
+    marks[row, DIVERSITY] = _diversity(logbook, candidates)
+    _copy_row(logbook.champions, 0, logbook.marked_genes, row)
+    logbook.marked[0] = row + 1
