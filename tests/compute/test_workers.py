@@ -1,10 +1,14 @@
+import signal
 import socket
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
 
 import pytest
 from distributed import Client, LocalCluster
 
 import evofx
+from evofx.compute.workers import open_workers
 from tests.rates import QUICK, patterned, random_walk
 
 RATE = patterned().rate
@@ -62,3 +66,16 @@ def test_an_unreachable_scheduler_is_a_clear_error(monkeypatch):
         deaf.bind(("127.0.0.1", 0))
         with pytest.raises(evofx.InputError, match="No Dask scheduler answered"):
             evofx.evaluate(RATE, scheduler=f"tcp://127.0.0.1:{deaf.getsockname()[1]}")
+
+
+@pytest.mark.parametrize(("pressed", "seen"), [(True, KeyboardInterrupt), (False, SystemError)])
+def test_ctrl_c_that_compiled_code_swallows_is_still_ctrl_c(request, pressed, seen):
+    request.addfinalizer(
+        partial(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.default_int_handler))
+    )
+    with pytest.raises(seen), open_workers(1):
+        with suppress(KeyboardInterrupt):
+            if pressed:
+                signal.raise_signal(signal.SIGINT)
+        raise SystemError("returned a result with an exception set")
+    assert signal.getsignal(signal.SIGINT) is signal.default_int_handler

@@ -1,12 +1,14 @@
 """Runs tasks in order on threads, processes, any `Executor` or a Dask cluster."""
 
 import os
+import signal
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
+from threading import current_thread, main_thread
 from typing import Any, TypeVar
 
 from threadpoolctl import threadpool_limits
@@ -81,7 +83,7 @@ def open_workers(
         raise InputError("Give either a scheduler's address or an executor, not both.")
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     count = min(jobs or cores, 2 * cores) if executor is None else jobs or cores  # more threads only cost memory
-    with ExitStack() as stack:
+    with plain_interrupts(), ExitStack() as stack:
         stack.enter_context(threadpool_limits(1))  # the tasks are the parallelism
         if scheduler is not None:
             executor = stack.enter_context(_connect(scheduler))
@@ -97,6 +99,30 @@ def open_workers(
             yield _on_cluster(executor, watch)
         else:
             raise InputError(f"executor must be a concurrent.futures.Executor or a Dask client, not {executor!r}.")
+
+
+@contextmanager
+def plain_interrupts() -> Iterator[None]:
+    """Ctrl-C that arrives while compiled code returns an array is lost in a SystemError. This brings it back."""
+    if current_thread() is not main_thread() or signal.getsignal(signal.SIGINT) is not signal.default_int_handler:
+        yield
+        return
+    pressed = False
+
+    def interrupt(*_: object) -> None:
+        nonlocal pressed
+        pressed = True
+        raise KeyboardInterrupt
+
+    signal.signal(signal.SIGINT, interrupt)
+    try:
+        yield
+    except SystemError:
+        if pressed:
+            raise KeyboardInterrupt from None
+        raise
+    finally:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @contextmanager
