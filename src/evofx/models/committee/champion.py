@@ -11,7 +11,7 @@ from evofx.models.scaler import Scaler
 from evofx.models.signals import signal_size
 from evofx.models.units import Units
 from evofx.search import evolve
-from evofx.search.saving import State
+from evofx.search.saving import SavedState
 from evofx.targets import Window
 
 
@@ -28,7 +28,7 @@ class Champion(NetworkModel):
         return self.fit_scaled(window, scaler, rng, earlier.population if isinstance(earlier, Evolved) else None)
 
     def fit_scaled(
-        self, window: Window, scaler: Scaler, rng: np.random.Generator, population: State | None = None
+        self, window: Window, scaler: Scaler, rng: np.random.Generator, population: SavedState | None = None
     ) -> Evolved:
         signs_only, training = self.recipe.signs_only, self.training
         units = Units.fixed_by(window, whole=not signs_only)

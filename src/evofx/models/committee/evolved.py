@@ -12,7 +12,7 @@ from evofx.models.scaler import Scaler
 from evofx.models.units import Units
 from evofx.networks import Network
 from evofx.search import Fit
-from evofx.search.saving import State
+from evofx.search.saving import SavedState
 from evofx.targets import History
 
 
@@ -70,7 +70,7 @@ class Evolved:
     units: Units
     members: tuple[Member, ...]
     drift: float = 0.0
-    population: State | None = None
+    population: SavedState | None = None
 
     @property
     def features(self) -> tuple[Feature, ...]:
