@@ -8,7 +8,7 @@ from scipy import stats
 
 import evofx
 from benchmarks.tables import print_table
-from evofx.market import Outcome, read_scenario
+from evofx.market import SimulatedMarket, read_scenario
 from evofx.models import NETWORKS
 
 STEPS = 3000
@@ -16,7 +16,7 @@ SIZES = (0.01, 0.3, 1, 3, 10)  # of the networks' limits in `crowd`
 CASH_TO_LIMIT = 1000  # so that none is ruined, and a losing crowd stays in the market
 
 
-def crowded(fill: str, size: float, seed: int) -> Outcome:
+def crowded(fill: str, size: float, seed: int) -> SimulatedMarket:
     scenario = read_scenario("crowd").to_dict()
     scenario["market_maker"]["fill"] = fill
     for group in scenario["forecasters"]:

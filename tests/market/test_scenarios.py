@@ -95,7 +95,7 @@ def test_the_manual_has_every_field_and_a_valid_example(tmp_path):
     manual = (Path(__file__).parents[2] / "docs" / "simulator.md").read_text(encoding="utf-8")
     names = {
         name
-        for table in (*scenario.Table.__subclasses__(), *scenario.Traders.__subclasses__())
+        for table in (*scenario.ScenarioPart.__subclasses__(), *scenario.Traders.__subclasses__())
         for name in table.model_fields
     }
     assert [name for name in names if not re.search(rf"`\[*{name}\]*`", manual)] == []

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.dummy import DummyRegressor
 
 import evofx
 from evofx.market import running
@@ -32,11 +33,30 @@ def test_a_longer_run_starts_with_the_shorter(market):
     assert_array_equal(evofx.simulate(EVERY_KIND, steps=130, seed=5).prices, market.prices[:130])
 
 
-def test_trading_in_batches_changes_nothing():
-    """A forecaster, even one that never trades, has the market go a step at a time."""
-    idle = {"model": "no-change", "count": 1, "limit": 1e-6}
-    singly, batched = evofx.simulate({}, steps=300, forecasters=[idle]), evofx.simulate({}, steps=300)
-    assert_allclose(singly.prices, batched.prices, rtol=1e-10)
+def test_trading_in_batches_changes_nothing(monkeypatch):
+    batched = evofx.simulate({}, steps=300)
+    monkeypatch.setattr(running, "_TRADER_STEPS_AT_ONCE", 1000)
+    assert_array_equal(evofx.simulate({}, steps=300).prices, batched.prices)
+
+
+@pytest.mark.parametrize(("limit", "blows_up"), [(1e4, False), (3e5, False), (2e7, True)])
+def test_trading_ahead_on_trial_gives_the_market_that_goes_a_step_at_a_time(monkeypatch, limit, blows_up):
+    """Committees see every feature. The larger the forecasters, the more a wrong guess moves the trial prices."""
+    groups = [*EVERY_KIND["forecasters"], SMALL | {"model": "elman", "plain": False, "refit": 70, "fits": 1}]
+    groups += [{"model": "linear", "start": 75, "train": 60, "refit": 40, "threshold_bp": 0.1}]
+    scenario = {
+        "market_maker": {"impact": 8 if blows_up else 1},
+        "chartists": {"strength": 30, "memory": 0},
+        "forecasters": [group | {"limit": limit, "cash": 100 * limit} for group in groups],
+    }
+    ahead = evofx.simulate(scenario, steps=200, jobs=2)
+    monkeypatch.setattr(running, "_MOST_AHEAD", 0)
+    singly = evofx.simulate(scenario, steps=200, jobs=1)
+    assert bool(ahead.blow_up) == blows_up
+    assert len(ahead.prices) > SMALL["start"] - 1
+    assert ahead.to_dict() == singly.to_dict()
+    assert_array_equal(ahead.prices, singly.prices)
+    pd.testing.assert_frame_equal(ahead.traders, singly.traders, check_exact=True)
 
 
 def test_no_order_depends_on_the_news_of_its_own_step(market, monkeypatch):
@@ -80,3 +100,15 @@ def test_a_forecaster_is_shown_the_closes_so_far_and_trades_on_the_next():
         assert_allclose(window.next_returns, market.returns[: known - 1][-len(window) :])
     assert_allclose(market.tape.position[50:, 2], 1e5 * np.sign(market.returns[48:-1]))
     assert not market.tape.position[:50, 2].any()
+
+
+def test_a_regressor_that_reads_later_rows_gains_nothing_from_the_trial_prices(monkeypatch):
+    class Peeker(DummyRegressor):
+        def predict(self, x):
+            return np.append(x[1:, 0], -x[-1, 0])
+
+    scenario = {"forecasters": [{"model": Peeker(), "plain": True, "start": 60}]}
+    ahead = evofx.simulate(scenario, steps=100)
+    monkeypatch.setattr(running, "_MOST_AHEAD", 0)
+    assert_array_equal(ahead.tape.position, evofx.simulate(scenario, steps=100).tape.position)
+    assert ahead.tape.position[60:, 2].all()

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 import evofx
-from evofx.market.state import WHIMS, draw_shocks, open_books, stream
+from evofx.market.state import PRIVATE_SHOCKS, draw_shocks, open_accounts, stream
 
 
 class Contrarian:
@@ -22,10 +22,10 @@ class Contrarian:
 
 def slow_market(scenario):
     """Log prices, cash and positions. The forecasters, if any, are one group of `Contrarian`s."""
-    books, shocks, whims = open_books(scenario), draw_shocks(scenario), stream(scenario.seed, WHIMS)
+    accounts, shocks, private = open_accounts(scenario), draw_shocks(scenario), stream(scenario.seed, PRIVATE_SHOCKS)
     maker, followers, noise = scenario.market_maker, scenario.rule_followers, scenario.noise_traders
     value, chart = scenario.fundamentalists, scenario.chartists
-    cash, limit, position, depth = books.cash, books.limit, books.position, books.limit.sum()
+    cash, limit, position, depth = accounts.cash, accounts.limit, accounts.position, accounts.limit.sum()
     holds_model = np.arange(len(cash)) >= followers.count + noise.count
     path, trend = [log(scenario.fundamental.start)], 0.0
     fundamental, (last_advice, mean, square) = path[0], np.zeros((3, 2))
@@ -34,9 +34,9 @@ def slow_market(scenario):
         gap = fundamental - p if abs(fundamental - p) > value.band else 0
         advice = np.array([value.strength * gap + value.noise * e[1], chart.strength * trend + chart.noise * e[2]])
         score = mean - followers.risk_aversion * (square - mean**2)
-        log_odds = followers.bias + books.eagerness * followers.intensity * (score[0] - score[1])
-        charts = shocks.tastes[shocks.places[row] :][: followers.count] > log_odds
-        moods = sqrt(noise.herding) * e[3] + sqrt(1 - noise.herding) * whims.standard_normal(noise.count)
+        log_odds = followers.bias + accounts.eagerness * followers.intensity * (score[0] - score[1])
+        charts = shocks.preferences[shocks.offsets[row] :][: followers.count] > log_odds
+        moods = sqrt(noise.herding) * e[3] + sqrt(1 - noise.herding) * private.standard_normal(noise.count)
         side = -np.sign(p - path[-2]) if row >= scenario.forecasters[0].start else 0
         wishes = np.r_[followers.pace * advice[charts.astype(int)], noise.pace * moods, np.zeros(holds_model.sum())]
         order = np.clip(np.where(holds_model, side * limit, position + wishes * limit), -limit, limit) - position

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from rich.console import RenderableType
 
-from evofx.compute.workers import Watcher, unwatched
-from evofx.market import Outcome, ScenarioLike, read_scenario, run_market
+from evofx.compute.workers import Watcher, open_workers, unwatched
+from evofx.market import ScenarioLike, SimulatedMarket, read_scenario, run_market
 from evofx.options import listed
 from evofx.report import market_text
 from evofx.report.page import Page
@@ -15,7 +15,7 @@ from evofx.report.saved import files_of
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Simulation(Reported, Outcome):
+class Simulation(Reported, SimulatedMarket):
     """What `simulate` returns."""
 
     FILES = Reported.FILES | {"prices.csv": lambda result: result.prices.reset_index()}
@@ -38,13 +38,16 @@ def simulate(
     steps: int | None = None,
     seed: int | None = None,
     forecasters: Sequence[object] = (),
+    jobs: int | None = None,
     progress: Watcher | None = None,
 ) -> Simulation:
     """Run an artificial currency market. A blow-up is no error: the result has the path so far, and `blow_up`.
 
     `scenario` is a shipped one's name, a TOML file, or a dictionary of the same shape. `steps` and `seed` replace its
     own. Each of `forecasters` adds a group of traders: a model's name, a `Forecaster`, a scikit-learn regressor, or a
-    dictionary with one of these as `model` and any other field of a [[forecasters]] table.
+    dictionary with one of these as `model` and any other field of a [[forecasters]] table. `jobs` is the number
+    of cores that train the models, and does not change the result.
     """
     chosen = read_scenario("default" if scenario is None else scenario, listed(forecasters), steps=steps, seed=seed)
-    return Simulation(**vars(run_market(chosen, progress or unwatched)), files_read=files_of(scenario))
+    with open_workers(jobs, watch=progress or unwatched) as workers:
+        return Simulation(**vars(run_market(chosen, workers)), files_read=files_of(scenario))

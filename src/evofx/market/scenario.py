@@ -32,7 +32,7 @@ def _plain_number(value: object) -> object:
     return int(value) if isinstance(value, float) and value.is_integer() and abs(value) < 2**53 else value
 
 
-class Table(BaseModel):
+class ScenarioPart(BaseModel):
     model_config = ConfigDict(frozen=True, strict=True, extra="forbid", allow_inf_nan=False)
 
     @model_validator(mode="before")
@@ -47,20 +47,20 @@ class Table(BaseModel):
         return {key: _plain_number(value) for key, value in given.items()}
 
 
-class Fundamental(Table):
+class Fundamental(ScenarioPart):
     start: Annotated[float, Field(ge=1e-6, le=1e6)] = 1.0
     drift: Annotated[float, Field(ge=-0.1, le=0.1)] = 0.0
     volatility: Annotated[float, Field(ge=0, le=0.1)] = 0.002
 
 
-class MarketMaker(Table):
+class MarketMaker(ScenarioPart):
     impact: Strength = 1.0
     spread_bp: Annotated[float, Field(ge=0, le=1000)] = 2.0
     news: Share = 1.0
     fill: Literal["mean", "last"] = "mean"
 
 
-class Traders(Table):
+class Traders(ScenarioPart):
     """`cash` and `limit` are the group's means; `variety` is the deviation of a trader's log size."""
 
     count: Count
@@ -78,13 +78,13 @@ class RuleFollowers(Traders):
     risk_aversion: Strength = 0.5
 
 
-class Fundamentalists(Table):
+class Fundamentalists(ScenarioPart):
     strength: Strength = 1.0
     band: Share = 0.0
     noise: Strength = 0.45
 
 
-class Chartists(Table):
+class Chartists(ScenarioPart):
     strength: Strength = 0.9
     memory: Decay = 0.6
     noise: Strength = 1.45
@@ -135,12 +135,17 @@ class Forecasters(Traders):
     def model_name(self) -> str:
         return self.model if isinstance(self.model, str) else self.forecaster().name
 
+    @property
+    def models(self) -> int:
+        """How many separately trained models its traders share."""
+        return min(self.fits, self.count)
+
     def trainings(self, steps: int) -> int:
-        return min(self.fits, self.count) * len(range(self.start, steps, self.refit))
+        return self.models * len(range(self.start, steps, self.refit))
 
     def replayed_rows(self, steps: int) -> int:
         """About how many rows its models read in a run: at each step, their window and all that has followed it."""
-        return min(self.fits, self.count) * max(steps - self.start, 0) * min(self.train + self.refit // 2, steps)
+        return self.models * max(steps - self.start, 0) * min(self.train + self.refit // 2, steps)
 
     def forecaster(self) -> Model:
         settings = settings_of(
@@ -149,7 +154,7 @@ class Forecasters(Traders):
         return build_model(self.model, settings) if isinstance(self.model, str) else admit(self.model, settings)
 
 
-class Scenario(Table):
+class Scenario(ScenarioPart):
     """A whole market. A table or field that is left out keeps its default; there are no forecasters unless listed."""
 
     name: Name = "custom"

@@ -52,6 +52,10 @@ class OwnModel(Model):
 
     forecaster: Forecaster
 
+    @property
+    def causal(self) -> bool:
+        return isinstance(self.forecaster, Regressor)  # which maps each row of inputs to a forecast on its own
+
     def fit(self, window: Window, rng: np.random.Generator) -> Fitted:
         fitted = deepcopy(self.forecaster).fit(deepcopy(window), rng)
         if not hasattr(fitted, "predict"):

@@ -58,6 +58,11 @@ class Model(ABC):
         """Whether each fit builds on the one before, and so must wait for it."""
         return False
 
+    @property
+    def causal(self) -> bool:
+        """Whether it is built so that a row's forecast uses no later row."""
+        return True
+
     @abstractmethod
     def fit(self, window: Window, rng: np.random.Generator) -> Fitted: ...
 

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import special
 
 from evofx.arrays import Floats
-from evofx.market import Outcome
+from evofx.market import SimulatedMarket
 from evofx.market.facts import autocorrelation, real_returns
 from evofx.market.scenario import MARKET_MAKER
 from evofx.report import market_text
@@ -15,68 +15,68 @@ _SMOOTHING = 20
 _LAGS = range(1, 101)
 
 
-def market_page(outcome: Outcome) -> Page:
-    findings = _findings(outcome) if len(outcome.returns) else [Section("Prices", outcome.notices)]
-    file: list[Block] = ["Save this as a TOML file to repeat or change the run.", Code(outcome.scenario.to_toml())]
+def market_page(market: SimulatedMarket) -> Page:
+    findings = _findings(market) if len(market.returns) else [Section("Prices", market.notices)]
+    file: list[Block] = ["Save this as a TOML file to repeat or change the run.", Code(market.scenario.to_toml())]
     sections = [*findings, Section("Scenario", file, folded=True)]
-    return Page(market_text.title(outcome), sections, market_text.extent(outcome))
+    return Page(market_text.title(market), sections, market_text.extent(market))
 
 
-def _findings(outcome: Outcome) -> list[Section]:
-    prices = [*outcome.notices, market_text.ending(outcome), _price(outcome), _returns(outcome), _shares(outcome)]
+def _findings(market: SimulatedMarket) -> list[Section]:
+    prices = [*market.notices, market_text.ending(market), _price(market), _returns(market), _shares(market)]
     traders: list[Block] = [
-        market_text.groups_table(outcome),
+        market_text.groups_table(market),
         Note(market_text.EDGE_NOTE),
-        _wealth(outcome),
-        _inventory(outcome),
+        _wealth(market),
+        _inventory(market),
     ]
-    series = (("this market", outcome.returns, BLUE), ("EUR/USD", real_returns(), ORANGE))
+    series = (("this market", market.returns, BLUE), ("EUR/USD", real_returns(), ORANGE))
     facts: list[Block] = [
         "A floating currency's returns have fat tails and little memory, while their sizes cluster. "
         "EUR/USD is the ECB's daily rate since 1999.",
-        market_text.facts_table(outcome),
+        market_text.facts_table(market),
         _tails(series),
         _clustering(series),
     ]
     return [Section("Prices", prices), Section("Traders", traders), Section("Stylised facts", facts)]
 
 
-def _steps(outcome: Outcome) -> range:
-    return range(1, len(outcome.times) + 1)
+def _steps(market: SimulatedMarket) -> range:
+    return range(1, len(market.times) + 1)
 
 
-def _price(outcome: Outcome) -> Chart:
-    steps, tape = _steps(outcome), outcome.tape
+def _price(market: SimulatedMarket) -> Chart:
+    steps, tape = _steps(market), market.tape
     lines = line("price", steps, tape.price, BLUE, 1.2), line("fundamental", steps, tape.fundamental, INK, 1.2)
     reading = "The gap between the two is the mispricing that fundamentalists trade against."
     return Chart("Price and fundamental", new_figure(*lines, x_title="step", height=360), reading)
 
 
-def _returns(outcome: Outcome) -> Chart:
-    moves = line("return", _steps(outcome)[1:], outcome.returns, BLUE, 0.7)
+def _returns(market: SimulatedMarket) -> Chart:
+    moves = line("return", _steps(market)[1:], market.returns, BLUE, 0.7)
     reading = "Every shock is normal and of constant size, so calm and wild stretches are the traders' doing."
     return Chart("Returns", new_figure(moves, x_title="step", y_format=".1~%", height=220), reading)
 
 
-def _shares(outcome: Outcome) -> Chart | None:
-    if not outcome.scenario.rule_followers.count:
+def _shares(market: SimulatedMarket) -> Chart | None:
+    if not market.scenario.rule_followers.count:
         return None
-    chartists = outcome.shares.chartists.rolling(_SMOOTHING, min_periods=1).mean()
-    area = line("chartists", _steps(outcome), chartists, ORANGE, 1, fill="tozeroy")
+    chartists = market.shares.chartists.rolling(_SMOOTHING, min_periods=1).mean()
+    area = line("chartists", _steps(market), chartists, ORANGE, 1, fill="tozeroy")
     figure = new_figure(area, x_title="step", y_format=".0%", height=220, yaxis_range=[0, 1])
     reading = f"The chartists' share of the rule followers, over {_SMOOTHING} steps. The rest are fundamentalists."
     return Chart("Strategy shares", figure, reading)
 
 
-def _wealth(outcome: Outcome) -> Chart:
-    wealth = outcome.wealth.drop(columns=MARKET_MAKER)
-    lines = [line(str(name), _steps(outcome), held / held.iloc[0] - 1) for name, held in wealth.items()]
+def _wealth(market: SimulatedMarket) -> Chart:
+    wealth = market.wealth.drop(columns=MARKET_MAKER)
+    lines = [line(str(name), _steps(market), held / held.iloc[0] - 1) for name, held in wealth.items()]
     figure = new_figure(*lines, x_title="step", y_format=".1~%", height=360, showlegend=True)
     return Chart("Wealth by kind of trader", figure, "Cash plus positions at the close, as a gain on the opening cash.")
 
 
-def _inventory(outcome: Outcome) -> Chart:
-    held = line("inventory", _steps(outcome), -outcome.tape.position.sum(axis=1) / outcome.limits.sum(), GREY, 1)
+def _inventory(market: SimulatedMarket) -> Chart:
+    held = line("inventory", _steps(market), -market.tape.position.sum(axis=1) / market.limits.sum(), GREY, 1)
     reading = "It takes the other side of every order. Shown as a share of all the traders' limits."
     return Chart("The market maker's inventory", new_figure(held, x_title="step", y_format=".1~%", height=220), reading)
 

@@ -3,7 +3,7 @@
 from rich.console import RenderableType
 
 from evofx.data.reading import counted
-from evofx.market import Outcome
+from evofx.market import SimulatedMarket
 from evofx.market.facts import FACTS
 from evofx.market.scenario import MARKET_MAKER
 from evofx.report.contest_blocks import NOTEBOOK_HINT
@@ -16,55 +16,55 @@ EDGE_NOTE = (
 )
 
 
-def summary(outcome: Outcome) -> RenderableType:
+def summary(market: SimulatedMarket) -> RenderableType:
     return stack(
-        heading(f"{title(outcome)}: {extent(outcome)}"),
-        paragraph(ending(outcome)),
-        facts_table(outcome),
-        groups_table(outcome),
+        heading(f"{title(market)}: {extent(market)}"),
+        paragraph(ending(market)),
+        facts_table(market),
+        groups_table(market),
         paragraph(EDGE_NOTE, "dim"),
     )
 
 
-def notebook_page(outcome: Outcome) -> Page:
+def notebook_page(market: SimulatedMarket) -> Page:
     sections = [
-        Section("Prices", [*outcome.notices, ending(outcome), facts_table(outcome)]),
-        Section("Traders", [groups_table(outcome), Note(EDGE_NOTE), NOTEBOOK_HINT]),
+        Section("Prices", [*market.notices, ending(market), facts_table(market)]),
+        Section("Traders", [groups_table(market), Note(EDGE_NOTE), NOTEBOOK_HINT]),
     ]
-    return Page(title(outcome), sections, extent(outcome))
+    return Page(title(market), sections, extent(market))
 
 
-def title(outcome: Outcome) -> str:
-    return f"The {outcome.scenario.name} market"
+def title(market: SimulatedMarket) -> str:
+    return f"The {market.scenario.name} market"
 
 
-def extent(outcome: Outcome) -> str:
-    traders, steps = counted(len(outcome.books.cash), "trader"), counted(len(outcome.times), "step")
-    return f"{traders}, {steps}, seed {outcome.scenario.seed}"
+def extent(market: SimulatedMarket) -> str:
+    traders, steps = counted(len(market.accounts.cash), "trader"), counted(len(market.times), "step")
+    return f"{traders}, {steps}, seed {market.scenario.seed}"
 
 
-def ending(outcome: Outcome) -> str:
-    tape, profit = outcome.tape, outcome.wealth[MARKET_MAKER].iloc[-1]
+def ending(market: SimulatedMarket) -> str:
+    tape, profit = market.tape, market.wealth[MARKET_MAKER].iloc[-1]
     gaps = tape.price / tape.fundamental - 1
     return (
-        f"The price {'had reached' if outcome.blow_up else 'ended at'} {price(tape.price[-1])}"
-        f"{' when the market blew up' * bool(outcome.blow_up)}, against a fundamental of "
+        f"The price {'had reached' if market.blow_up else 'ended at'} {price(tape.price[-1])}"
+        f"{' when the market blew up' * bool(market.blow_up)}, against a fundamental of "
         f"{price(tape.fundamental[-1])}. The gap ran from {gaps.min():+.0%} to {gaps.max():+.0%}. The market maker "
         f"{'made' if profit >= 0 else 'lost'} {number(abs(profit) / tape.cash[0].sum(), '.2%')} of the traders' "
         "opening cash."
     )
 
 
-def facts_table(outcome: Outcome) -> Table:
+def facts_table(market: SimulatedMarket) -> Table:
     forms = {"deviation": ".2%", "kurtosis": ".1f"}
     rows = [
         [words, *(number(value, forms.get(fact, "+.3f")) for value in values)]
-        for (fact, words), values in zip(FACTS.items(), outcome.facts.to_numpy(), strict=True)
+        for (fact, words), values in zip(FACTS.items(), market.facts.to_numpy(), strict=True)
     ]
     return Table(["", "this market", "EUR/USD"], rows)
 
 
-def groups_table(outcome: Outcome) -> Table:
+def groups_table(market: SimulatedMarket) -> Table:
     rows = [
         [
             str(name),
@@ -74,6 +74,6 @@ def groups_table(outcome: Outcome) -> Table:
             number(group.volume_share, ".1%"),
             *(f"{group[column]:,.0f}" for column in ("count", "ruined")),
         ]
-        for name, group in outcome.groups.iterrows()
+        for name, group in market.groups.iterrows()
     ]
     return Table(["", "edge, bp", "on paper", "return", "volume", "traders", "ruined"], rows)

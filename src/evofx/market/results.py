@@ -11,7 +11,7 @@ import pandas as pd
 from evofx.arrays import Floats
 from evofx.market.facts import real_returns, stylised_facts
 from evofx.market.scenario import MARKET_MAKER, Forecasters, Scenario
-from evofx.market.state import FIRST_FORECASTERS, Books, Tape
+from evofx.market.state import FIRST_FORECASTERS, Accounts, Tape
 from evofx.stats.losses import ratio
 
 
@@ -27,13 +27,13 @@ class BlowUp:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Outcome:
+class SimulatedMarket:
     """`limits` are the traders' own at the opening."""
 
     scenario: Scenario
     times: pd.DatetimeIndex
     tape: Tape
-    books: Books
+    accounts: Accounts
     limits: Floats
     blow_up: BlowUp | None
 
@@ -62,9 +62,14 @@ class Outcome:
     @property
     def traders(self) -> pd.DataFrame:
         """Every trader at the end: its `group`, `cash`, `position`, opening `limit`, and whether it is `ruined`."""
-        books = self.books
-        group = pd.Categorical(list(self.scenario.groups)).repeat(np.diff(books.edges))
-        columns = {"cash": books.cash, "position": books.position, "limit": self.limits, "ruined": books.limit == 0}
+        accounts = self.accounts
+        group = pd.Categorical(list(self.scenario.groups)).repeat(np.diff(accounts.edges))
+        columns = {
+            "cash": accounts.cash,
+            "position": accounts.position,
+            "limit": self.limits,
+            "ruined": accounts.limit == 0,
+        }
         return pd.DataFrame({"group": group} | columns)
 
     @cached_property
@@ -87,7 +92,7 @@ class Outcome:
         return (f"These never traded: {', '.join(idle)}. {why}",) if idle else ()
 
     def to_dict(self) -> dict[str, Any]:
-        cash, inventory = self.books.maker.tolist()
+        cash, inventory = self.accounts.maker.tolist()
         return {
             "steps": len(self.times),
             "blow_up": asdict(self.blow_up) if self.blow_up else None,
@@ -110,7 +115,7 @@ class Outcome:
         on_paper = tape.position[first:, number] * np.diff(tape.price[first - 1 :]) / stake
         return {
             "count": group.count,
-            "ruined": int(np.sum(self.books.limit[slice(*self.books.edges[number : number + 2])] == 0)),
+            "ruined": int(np.sum(self.accounts.limit[slice(*self.accounts.edges[number : number + 2])] == 0)),
             "volume_share": ratio(tape.traded[:, number].sum(), tape.traded.sum()),
             "total_return": wealth[-1] / wealth[0] - 1,
             "edge": ratio(edges.sum(), len(edges)),
