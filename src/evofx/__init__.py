@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from evofx.api.simulating import Simulation as Simulation
     from evofx.api.simulating import simulate as simulate
     from evofx.data import load as load
+    from evofx.data import load_columns as load_columns
     from evofx.data import update_ecb as update_ecb
     from evofx.errors import InputError as InputError
     from evofx.models import Fitted as Fitted
@@ -39,7 +40,7 @@ _EXPORTS = {
     "api.results": ("Result", "ScreenResult"),
     "api.series": ("describe",),
     "api.simulating": ("Simulation", "simulate"),
-    "data": ("load", "update_ecb"),
+    "data": ("load", "load_columns", "update_ecb"),
     "errors": ("InputError",),
     "models": ("Fitted", "Forecaster"),
     "targets": ("History", "Window"),

@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from evofx.backtest.walk import Checkpoint
 from evofx.compute.workers import Workers, open_workers, unwatched
-from evofx.data import Panel, Series, SeriesLike, align, load
+from evofx.data import Panel, Series, SeriesLike, align, load, load_rate
 from evofx.errors import InputError, require_count
 from evofx.models import Lineup, line_up
 from evofx.options import MOST_INPUTS, Settings, given_options, settings_of
@@ -30,7 +30,7 @@ class Request:
         require_count("The number of inputs", len(inputs), 0, MOST_INPUTS)
         if len(rates) not in (0, 2):
             raise InputError("--rates takes two series: the base currency's interest rate, then the quote currency's.")
-        pair = (load(rates[0], kind="level"), load(rates[1], kind="level")) if rates else None
+        pair = (load_rate(rates[0]), load_rate(rates[1])) if rates else None
         return cls(given, settings, tuple(map(load, inputs)), pair)
 
     def load(self, series: SeriesLike) -> Series:

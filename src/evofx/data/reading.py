@@ -69,6 +69,7 @@ class Reading:
     bar: Bar = field(default_factory=Bar)
     ecb: bool = False
     refreshable: bool = False
+    formats_hidden: bool = False  # from a workbook in which a cell shown as 25% would be read as 0.25
     notes: tuple[str, ...] = ()
 
     def take(self, which: Integers | Flags | slice) -> "Reading":

@@ -92,6 +92,10 @@ def test_a_date_given_once_covers_its_times(stamps):
     assert stamps(["2020-03-03\t22:00", "\t23:00"], header="Date\tTime")[1] == "2020-03-03T23:00:00"
 
 
+def test_unix_times_may_change_their_unit(stamps):
+    assert stamps(["1583254800000", "1583258400000000"]) == ["2020-03-03T17:00:00+00:00", "2020-03-03T18:00:00+00:00"]
+
+
 def test_a_count_that_never_passes_four_is_of_quarters(stamps):
     assert stamps(["2019-1", "2019-2", "2019-3", "2019-4", "2020-1"])[3:] == ["2019-10-01", "2020-01-01"]
 
@@ -190,6 +194,10 @@ def test_a_comma_that_reads_both_ways_is_refused_until_told(numbers):
 def test_other_columns_settle_a_mark(file):
     text = "Datum\tKurs\tÄnderung %\n13.01.2020\t13.848\t0,5\n14.01.2020\t13.900\t0,4\n"
     assert load(file(text)).values.tolist() == [13848, 13900]
+
+
+def test_dotted_dates_settle_a_comma(file):
+    assert load(file("Datum|USD\n13.01.2020|21,930\n14.01.2020|21,814\n")).values.tolist() == [21.93, 21.814]
 
 
 def test_a_missing_weekend_settles_the_order(stamps):

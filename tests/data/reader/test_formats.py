@@ -12,7 +12,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from evofx.data import load, read_columns
+from evofx.data import load, load_rate, read_columns
 from evofx.data.reader import delimited, formats, limits
 from evofx.errors import InputError
 
@@ -85,6 +85,25 @@ def test_cover_sheets_and_hidden_sheets_are_passed_over(file):
     assert len(load(file(stream.getvalue())).values) == 28
 
 
+def test_cells_shown_as_percentages_are_read_as_shown(file):
+    book = openpyxl.Workbook()
+    book.active.append(["Date", "shown", "plain", "labelled"])
+    for row, day in enumerate(pd.date_range("2020", periods=320).date, 2):
+        book.active.append([day, 0.0725, 0.0725, 0.0725])
+        book.active.cell(row, 2).number_format, book.active.cell(row, 4).number_format = "0.00%", '0.00"%"'
+    book.save(stream := io.BytesIO())
+    path = file(stream.getvalue())
+    found = [set(load_rate(f"{path}#{name}").values) for name in ("shown", "plain", "labelled")]
+    assert found == [{7.25}, {0.0725}, {0.0725}]
+
+
+def test_small_rates_are_refused_where_formats_cannot_be_read(file, monkeypatch):
+    monkeypatch.setattr(formats, "percent_cells", lambda data: None)
+    with pytest.raises(InputError, match=r"may mean 1.25% or 125%"):
+        load_rate(file(workbook(Rates=ROWS)))
+    assert load_rate(file(workbook(Rates=[ROWS[0], [ROWS[1][0], 4.5]]))).values.tolist() == [4.5]
+
+
 def test_a_csv_opened_into_one_column(file):
     assert_is_the_series(load(file(workbook(Sheet=[[line] for line in CSV.decode().split()]))))
 
@@ -92,7 +111,7 @@ def test_a_csv_opened_into_one_column(file):
 def test_an_index_of_years_or_of_years_and_months():
     assert load(pd.Series([1.5, 1.6, 1.7], range(2001, 2004))).times[-1] == pd.Timestamp("2003")
     months = pd.Series(1.5, pd.date_range("2001", periods=24, freq="MS"))
-    assert load(months.groupby([months.index.year, months.index.month]).last()).times.equals(months.index)
+    assert load(months.groupby([months.index.year, months.index.month]).last()).times.tolist() == list(months.index)
 
 
 def test_a_sheet_with_dates_and_times_apart(file):

@@ -1,5 +1,6 @@
 """Every layout here holds the same three prices: 1.1, 1.25 and 1.2 on 13, 14 and 15 January 2020."""
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -46,6 +47,9 @@ LAYOUTS = {
     "price, volume and change": '"Date","Price","Vol.","Change %"\n' + rows('"Jan {n}, 2020","{p}","6.1M","-0.7%"'),
     "a footer": "Date,Rate\n" + rows("{d},{p}") + "\nSource: the bank, 5 May 2024\nAverage,1.18\n",
     "remarks and a repeated header": "Date,Rate\n2020-01-13,1.1\n# May\nDate,Rate\n\n2020-01-14,1.25\n2020-01-15,1.2",
+    "a title on every page": "Rates, page 1\nDate,Rate\n2020-01-13,1.1\nSource: bank\nRates, page 2\nDate,Rate\n"
+    "2020-01-14,1.25\n2020-01-15,1.2\nSource: bank\n",
+    "prices in crowns": "Datum;Kurz\n" + rows("{n}.01.2020;{c} Kč"),
     "tabs": "<DATE>\t<OPEN>\t<CLOSE>\n" + rows("2020.01.{n}\t1\t{p}"),
     "pipes": "Datum|1 USD\n" + rows("{n}.01.2020|{c}"),
     "markdown": "| Date | Rate |\n|---|---|\n" + rows("| {d} | {p} |"),
@@ -121,6 +125,8 @@ TICKERS = "Price,Close,Close,Open,Open\nTicker,^A,^B,^A,^B\nDate,,,,\n" + rows("
 @pytest.mark.parametrize(
     ("text", "name"),
     [
+        ("Datum|1 RUB|1 USD\n13.01.2020|0,3|1,1\nDatum|1 USD|1 ZAR\n14.01.2020|1,25|9\n15.01.2020|1,2|9\n", "USD"),
+        ("Date,GBP,EUR\n2020-01-13,0.8,1.1\nDate,EUR,GBP\n2020-01-14,1.25,0.8\n2020-01-15,1.2,0.8\n", "EUR"),
         (WIDE, "3"),
         (WIDE, "xudluss"),
         (WIDE, "Sterling"),
@@ -183,12 +189,49 @@ def test_currency_signs_do_not_pass_for_a_code_page(file):
 
 
 def test_a_choice_among_columns_is_announced(file):
-    assert "column 3 (Rate) is read" in load(file("Date,Gold,Rate\n" + rows("{d},1500.5,{p}"))).notices[0]
+    assert "column 3 (Close) is read" in load(file("Date,RSI,Close\n" + rows("{d},1500.5,{p}"))).notices[0]
 
 
-def test_a_download_cut_short_is_pointed_out(file):
-    series = load(file("Date,Close,Volume\n" + rows("{d},{p},9") + "2020-01-16,1"))
-    assert "line 5 has fewer cells" in series.notices[0]
+@pytest.mark.parametrize(
+    "line",
+    [
+        "{day:%Y-%m-%d},{price:.4f}",
+        "{day:%Y-%m-%d},{price:.4f},1500",
+        "{price:.4f},{day:%Y-%m-%d}",
+        "{day:%Y-%m-%d};{price:.4e}",
+        '"{day:%d.%m.%Y}","{price:.4f}"',
+        "{day:%Y-%m-%d},{price:.0f}",
+    ],
+)
+def test_a_download_cut_anywhere_in_its_last_line_gives_no_wrong_value(file, line):
+    prices = pd.Series(1234.5678 + np.arange(10) * 1.0101, pd.bdate_range("2020-01-20", periods=10))
+    header = ",".join(["Close", "Date"] if line.startswith("{price") else ["Date", "Close", "Volume"])
+    lines = [line.format(day=day, price=price) for day, price in prices.items()]
+    text = "\n".join([header.replace(",", ";") if ";" in line else header, *lines])
+    whole = load(file(text)).to_pandas()
+    assert len(whole) == 10
+    for kept in range(len(text) - len(lines[-1]), len(text)):
+        try:
+            found = load(file(text[:kept])).to_pandas()
+        except InputError as error:
+            assert "line 11" in str(error)
+        else:
+            assert found.equals(whole) or found.equals(whole[:-1])
+
+
+def test_a_cut_volume_is_missing_and_its_price_stands(file):
+    series = load(file("Date,Close,Volume\n" + rows("{d},{p},900") + "2020-01-16,1.3,9"))
+    assert (series.values[-1], np.isnan(series.reading.bar.volume).tolist()) == (1.3, [False, False, False, True])
+
+
+def test_a_column_headed_hour_can_be_asked_for(file):
+    path = file("time,close,hour\n2020-01-13 09:00,1.1,9\n2020-01-13 10:00,1.2,10\n")
+    assert load(path + "#hour=level").values.tolist() == [9, 10]
+
+
+def test_codes_and_constants_may_stand_beside_an_unheaded_bid_and_ask(file):
+    text = "".join(f"{7000 + n * n},D,EUR/USD,2020-01-13 17:00:{n},1.1{n}0,1.1{n}2,0.5,1\n" for n in range(10, 30))
+    assert load(file(text)).values.tolist() == pytest.approx([float(f"1.1{n}1") for n in range(10, 30)])
 
 
 def test_a_change_in_the_units_quoted_is_not_a_move(file):
@@ -211,8 +254,8 @@ def test_skipped_rows_are_reported(file):
         ("", "", "line 1: the file is empty"),
         ("\n \n", "", "line 1: the file is empty"),
         (bytes(range(256)) * 8, "", "line 1: this is binary"),
-        ("\n<!DOCTYPE html><html><body>2020-01-13,1.1</body></html>", "", "line 2: this is a web page"),
-        ('{"2020-01-13": 1.1}', "", "line 1: this is JSON"),
+        ("\n<!DOCTYPE html><html><body>2020-01-13,1.1</body></html>", "", "this is a web page"),
+        ('{"2020-01-13": 1.1}', "", "this is JSON with no table"),
         ("Date,Close\n", "", "line 1: no row holds both a date and a number"),
         ("Close\n1.1\n1.2\n", "", "line 2: no row holds both a date and a number"),
         ("Date,Close\n" + rows("{d},{p}", [1.1, 0, 1.2]), "", "line 3: the value 0 is zero or negative"),
@@ -230,6 +273,13 @@ def test_skipped_rows_are_reported(file):
         ("Date,USD\n2020-01-10,1\nDate,JPY\n" + rows("{d},{p}"), "", "line 3: a second table"),
         ("Date,Open,Close\n" + rows("{d},{p},"), "", r"no values in column 3 \(Close\)"),
         ("Date,USD,JPY\n" + rows("{d},{p},120.5"), "", r"2 columns .*2 \(USD\), 3 \(JPY\).*#USD"),
+        ("Date,Gold,Rate\n" + rows("{d},1500.5,{p}"), "", r"2 columns .*2 \(Gold\), 3 \(Rate\)"),
+        ("EUR/USD\nDate,Close\n2020-01-10,1\n\nGBP/USD\nDate,Close\n" + rows("{d},{p}"), "", "line 5: a second table"),
+        ("Gold\nDate,Close\n2020-01-10,1\nSilver\nDate,Close\n" + rows("{d},{p}"), "", "line 4: a second table"),
+        ("EUR/USD\n2020-01-09,1\n2020-01-10,1\nGBP/USD\n" + rows("{d},{p}"), "", "line 4: a second table"),
+        ("Date,Open,Close\n2020-01-10,1,2\nDate,Open,Last\n" + rows("{d},1,{p}"), "", "line 3: a second table"),
+        ("Date,Swedish krona\n" + rows("{d},{p}"), "#RON", "no series 'RON'"),
+        (",Spot,Spot\nDate,EUR,AUD\n" + rows("{d},{p},0.7"), "", r"2 \(EUR\), 3 \(AUD\).*#EUR"),
         ("Date,EURUSD,Rate\n" + rows("{d},{p},4.5"), "", "2 columns"),
         ("Date,Gold,High Yield,SPX Close\n" + rows("{d},{p},4.5,3000.5"), "", "3 columns"),
         ("Date  Open  Close  Volume\n2020-01-10  1.1  900\n" + rows("{d}  1  {p}  900"), "", "line 2: a cell is"),

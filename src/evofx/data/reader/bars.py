@@ -43,7 +43,9 @@ def read_bar(chosen: list[Column], numbers: list[Column], found: BarColumns | No
         return Bar()
     spread = _not_negative(read(quotes[1]) - read(quotes[0])) if quotes else _stated_spread(related, prices, read)
     return Bar(
-        *(parts.get(part) for part in BAR_PARTS[:3]),
+        open=parts.get("open"),
+        high=parts.get("high"),
+        low=parts.get("low"),
         close=parts.get("close"),
         volume=_volume(related, sides[0], read),
         spread=spread,

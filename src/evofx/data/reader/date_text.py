@@ -1,8 +1,11 @@
 """The dates that one piece of text can mean."""
 
 import re
+from collections import Counter
 from datetime import date
-from functools import lru_cache
+from functools import cache, lru_cache
+from itertools import product
+from typing import Final
 from unicodedata import category
 
 from evofx.data.reader.headers import fold
@@ -11,32 +14,12 @@ from evofx.data.spec import ORDERS
 Meanings = tuple[date | None, ...]
 NO_DATE: Meanings = (None,) * len(ORDERS)
 
-_MONTH_NAMES = (
-    "january januar jänner janvier enero janeiro gennaio januari styczeń stycznia ocak январь января "
-    "leden ledna ianuarie січня",
-    "february februar février febrero fevereiro febbraio februari luty lutego şubat февраль февраля "
-    "únor února februarie лютого",
-    "march märz mrz mars marzo março maart mrt maret marzec marca mart март марта březen března martie március березня",
-    "april avril abril aprile kwiecień kwietnia nisan апрель апреля duben dubna aprilie április квітня",
-    "may mai mayo maio maggio mei maj maja mayis май мая květen května május травня",
-    "june juni juin junio junho giugno czerwiec czerwca haziran июнь июня červen června iunie június червня",
-    "july juli juillet julio julho luglio lipiec lipca temmuz июль июля červenec července iulie július липня",
-    "august août agosto augustus augusti agustus sierpień sierpnia ağustos август августа srpen srpna augusztus серпня",
-    "september septembre septiembre setembro settembre wrzesień września eylül сентябрь сентября "
-    "září septembrie szeptember вересня",
-    "october oktober octobre octubre outubro ottobre październik października ekim октябрь октября "
-    "říjen října octombrie жовтня",
-    "november novembre noviembre novembro listopad listopada kasim ноябрь ноября listopadu noiembrie листопада",
-    "december dezember décembre diciembre dezembro dicembre desember grudzień grudnia aralik декабрь декабря "
-    "prosinec prosince decembrie грудня",
-)
-_WEEKDAYS = (
-    "monday tuesday wednesday thursday friday saturday sunday montag dienstag mittwoch donnerstag freitag samstag "
-    "sonntag lundi mardi mercredi jeudi vendredi samedi dimanche lunes martes miércoles jueves viernes sábado domingo "
-    "lunedì martedì mercoledì giovedì venerdì sabato domenica segunda terça quarta quinta sexta feira "
-    "maandag dinsdag woensdag donderdag vrijdag zaterdag zondag"
-)
+_MONTH_LANGUAGES = "id hu ro cs uk ru tr pl nb da sv nl it pt es fr de_AT de en"
+_WIDTHS: Final = ("wide", "abbreviated")
+_CONTEXTS: Final = ("format", "stand-alone")  # Slavic names change within a date
+_WEEKDAY_LANGUAGES = "nl it pt es fr de en"
 _FILLERS = "t m d de del den of at st nd rd th er p r года \N{CYRILLIC SMALL LETTER GHE} \N{CYRILLIC SMALL LETTER ER}"
+_IGNORED = set(fold(_FILLERS).split())
 # Chinese, Japanese and Korean write year, month, day and weekday with these.
 _EASTERN_FILLERS = "[年月日火水木金土曜년월일화수목금토요]|(?:星期|周)."
 # The days in a numbered part of the year, by the words for it.
@@ -47,14 +30,34 @@ _PARTS = {
 }
 
 
-def _abbreviations(names: str, shortest: int) -> set[str]:
-    return {name[:length] for name in fold(names).split() for length in range(shortest, len(name) + 1)}
+def _abbreviations(name: str, shortest: int) -> set[str]:
+    return {word[:length] for word in fold(name).split() for length in range(shortest, len(word) + 1)}
 
 
-_MONTHS = {short: month for month, names in enumerate(_MONTH_NAMES, 1) for short in _abbreviations(names, 3)}
-_MONTHS |= {name: month for month, names in enumerate(_MONTH_NAMES, 1) for name in fold(names).split()}
-del _MONTHS["jui"], _MONTHS["cer"]  # June or July
-_IGNORED = _abbreviations(_WEEKDAYS, 2) | set(fold(_FILLERS).split())
+@cache
+def _months() -> dict[str, int]:
+    """Names and customary abbreviations, and any other start of a name that fits only one month."""
+    from babel.dates import get_month_names
+
+    forms = product(_MONTH_LANGUAGES.split(), _WIDTHS, _CONTEXTS)
+    names = {
+        fold(name): month
+        for language, width, context in forms
+        for month, name in get_month_names(width, context, language).items()
+    }
+    starts = {(start, month) for name, month in names.items() for start in _abbreviations(name, 3)}
+    fitting = Counter(start for start, _ in starts)
+    return {start: month for start, month in starts if fitting[start] == 1} | names
+
+
+@cache
+def _weekdays() -> set[str]:
+    from babel.dates import get_day_names
+
+    names = (
+        name for language in _WEEKDAY_LANGUAGES.split() for name in get_day_names("wide", locale=language).values()
+    )
+    return {start for name in names for start in _abbreviations(name, 2)}
 
 
 @lru_cache(maxsize=4096)
@@ -63,13 +66,15 @@ def meanings(text: str) -> Meanings:
     # $1.2020 is no month of 2020.
     if len(text) > 48 or re.match(r"[#+]|\(\d+[.,]\d+\)", text) or any(c == "%" or category(c) == "Sc" for c in text):
         return NO_DATE
+    if not re.search(r"\d\d", text):
+        return NO_DATE
     numbers, words = _numbers_and_words(text)
     if not words:
         return _from_numbers(numbers)
-    if words[-1] in _MONTHS and all(word in _IGNORED for word in words[:-1]):
-        found = _with_month(_MONTHS[words[-1]], numbers)
+    if (month := month_named(words[-1])) and all(word in _weekdays() for word in words[:-1]):
+        found = _with_month(month, numbers)
         either_end = re.fullmatch(r"\d\d\W\D+\W\d\d", text.strip())
-        return found, found, _with_month(_MONTHS[words[-1]], numbers[::-1]) if either_end else found
+        return found, found, _with_month(month, numbers[::-1]) if either_end else found
     if len(words) == 1 and words[0] in _PARTS and len(numbers) == 2:
         return (_numbered_part(_PARTS[words[0]], numbers),) * len(ORDERS)
     return NO_DATE
@@ -86,7 +91,7 @@ def days_named(text: str) -> int:
 
 
 def month_named(text: str) -> int | None:
-    return _MONTHS.get(fold(text))
+    return _months().get(fold(text))
 
 
 def _numbers_and_words(text: str) -> tuple[list[str], list[str]]:
@@ -97,8 +102,8 @@ def _numbers_and_words(text: str) -> tuple[list[str], list[str]]:
     if re.fullmatch(r"\d{4}\W?T[1-4]|T[1-4]\W?\d{4}|[1-4]T\W?\d{2,4}", text):
         return numbers, ["trim"]
     # "Mar" is March, unless the date is whole without it: then it is Tuesday.
-    months = _MONTHS if len(numbers) < 3 else {}
-    return numbers, [token for token in tokens if token not in numbers and (token in months or token not in _IGNORED)]
+    words = [token for token in tokens if token not in numbers and token not in _IGNORED]
+    return numbers, [word for word in words if word not in _weekdays() or (len(numbers) < 3 and word in _months())]
 
 
 def _from_numbers(numbers: list[str]) -> Meanings:

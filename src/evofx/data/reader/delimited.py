@@ -26,9 +26,9 @@ _CHUNK_CHARACTERS = 2**22
 
 def decode(data: bytes, origin: Origin) -> str:
     encoding = chardet.detect(data, include_encodings=_ENCODINGS.split())["encoding"]
-    if encoding is None:
+    if encoding is None or data.startswith(b"%PDF"):
         raise InputError(
-            f"{origin.at(1)}: this is binary data, not a table. Give a CSV, TSV, Excel or Parquet file, "
+            f"{origin.at(1)}: this is binary data or a PDF, not a table. Give a CSV, TSV, Excel or Parquet file, "
             "or a gzip or zip of one."
         )
     text = data.decode(encoding, errors="replace")
@@ -41,7 +41,6 @@ def split_text(text: str, origin: Origin) -> Grid:
     lines = text[: 2**20].split("\n")[:SAMPLE_ROWS]
     require_rows(origin, 0, max(line.count(separator) for line in lines for separator in _SIGNS))
     top, whole = "\n".join(lines), [line for line in lines[:-1] if line]
-    _refuse_markup(top, origin)
     if whole and all(re.fullmatch(r'"(?=.*[,;])(?:[^"]|"")*"', line) for line in whole):
         # A spreadsheet that did not know the separator has saved each whole line as one cell.
         text, top = (re.sub(r'(?m)^"(.*)"$', r"\1", part).replace('""', '"') for part in (text, top))
@@ -51,18 +50,6 @@ def split_text(text: str, origin: Origin) -> Grid:
     present = [separator for separator in (_SIGNS if signed else _SIGNS + SPACES) if separator in top] or [","]
     fitting = (s for s in present if find_body(_split(top, s, origin, strict=False).head()))
     return _split(text, next(fitting, present[0]), origin, strict=True)
-
-
-def _refuse_markup(top: str, origin: Origin) -> None:
-    start = top.lstrip()
-    place = origin.at(top[: len(top) - len(start)].count("\n") + 1)
-    if re.match(r"(?i)<(!doctype|!--|\?xml|(html|head|body|table|div|meta|script|h1|p)[\s>])", start):
-        raise InputError(
-            f"{place}: this is a web page (HTML or XML), not a table; a download may have failed or needed a login. "
-            "Download the data again as CSV."
-        )
-    if re.match(r'\[?\s*\{\s*"|\[\s*\[|%PDF', start):
-        raise InputError(f"{place}: this is {'a PDF' if start[0] == '%' else 'JSON'}, not a table. Export it as CSV.")
 
 
 def _split(text: str, separator: str, origin: Origin, *, strict: bool) -> Grid:
@@ -77,7 +64,9 @@ def _split(text: str, separator: str, origin: Origin, *, strict: bool) -> Grid:
     plain = _plain_rows(text[quoted_end:], separator)
     parts.append((plain, np.arange(len(plain)) + text.count("\n", 0, quoted_end) + 1))
     rows, lines = zip(*parts, strict=True)
-    return Grid(origin, pa.concat_arrays(rows) if len(rows) > 1 else plain, np.concatenate(lines), written)
+    return Grid(
+        origin, pa.concat_arrays(rows) if len(rows) > 1 else plain, np.concatenate(lines), written, text[-1:] != "\n"
+    )
 
 
 def _plain_rows(text: str, separator: str) -> pa.Array:

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
@@ -22,10 +23,11 @@ from evofx.data.reader.price_columns import (
     find_bar,
     is_bookkeeping,
     leading_values,
+    numbers_rows,
     price_columns,
 )
 from evofx.data.reader.selection import refuse_mixed_series, select
-from evofx.data.reader.table import Column, RawTable
+from evofx.data.reader.table import Column, RawTable, column_names
 from evofx.data.reader.time_columns import Timeline, find_timeline, is_secondary
 from evofx.data.reading import Bar, Reading
 from evofx.data.spec import When
@@ -35,9 +37,14 @@ from evofx.errors import InputError
 _SIDES = {"bid", "ask", "mid", "price"}
 
 
-def read_table(table: RawTable, stem: str | None, name: str | None, when: When) -> Reading:
-    timeline = find_timeline(table, when.order)
-    others = [column for column in table.columns if column not in timeline.used + timeline.spare]
+def read_table(
+    table: RawTable, stem: str | None, name: str | None, when: When, timeline: Timeline | None = None
+) -> Reading:
+    """`stem` is the file's name, if there is a file. `timeline` saves reading the dates again for each column."""
+    timeline = timeline or find_timeline(table, when.order)
+    # A column headed hour or month tells the time, unless it is asked for by name.
+    asked = [c for c in table.columns if name and fold(name) == fold(c.title) and c.holds_numbers]
+    others = [column for column in table.columns if column in asked or column not in timeline.used + timeline.spare]
     columns, picked = select(table, others, timeline.times, name)
     rows = np.flatnonzero(picked & timeline.times.notna())
     times = timeline.times[rows]
@@ -84,8 +91,25 @@ def read_table(table: RawTable, stem: str | None, name: str | None, when: When) 
         zone=timeline.zone,
         side=find_side(chosen, numbers, stem or ""),
         bar=rest,
+        formats_hidden=table.formats_hidden,
         notes=tuple(dict.fromkeys(notes)),
     )
+
+
+def read_each(table: RawTable, key: str | None, when: When) -> Iterator[tuple[str, Reading]]:
+    """Every column of numbers from its first value on, and the NAME that picks it. `key` picks stacked rows."""
+    timeline = find_timeline(table, when.order)
+    columns = [c for c in table.columns if c not in timeline.used and c.role not in ("date", "time")]
+    columns = [c for c in columns if (c.holds_numbers or c.holds_flags) and not numbers_rows(table, c)]
+    if not columns:
+        raise InputError(f"{table.origin.title} has no column of numbers beside its dates.")
+    titles = Counter(title for column in table.columns for title in set(column.titles))
+    for column, name in zip(columns, column_names(columns), strict=True):
+        pick = name if titles[name] == 1 else str(column.number)
+        reading = read_table(table, None, f"{key},{pick}" if key else pick, when, timeline)
+        # An indicator has no value until its window has filled, which is no fault to report.
+        first = reading.times[~np.isnan(reading.values)].min()
+        yield pick, replace(reading.take(np.asarray(reading.times >= first)), name=name or reading.name)
 
 
 def read_all(table: RawTable, when: When) -> pd.DataFrame:

@@ -6,17 +6,20 @@ import io
 import lzma
 import zipfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO
 
 from evofx.data.reader import limits
 from evofx.data.reader.delimited import decode, split_text
-from evofx.data.reader.frames import parquet_table, sheet_grids
+from evofx.data.reader.frames import parquet_table, percent_cells, sheet_grids
 from evofx.data.reader.grid import Grid
 from evofx.data.reader.layout import find_table
+from evofx.data.reader.markup import HTML, JSON, html_grids, json_tables
 from evofx.data.reader.table import RawTable
+from evofx.data.reader.time_columns import date_form
 from evofx.data.reading import Origin
 from evofx.errors import InputError
 
@@ -61,17 +64,37 @@ def open_bytes(data: bytes, origin: Origin, depth: int = 0) -> Sheets:
             table = parquet_table(data, origin)
             return {"": lambda: table}
     text = decode(data, origin)
+    if HTML.match(text) or JSON.match(text):
+        return _open_markup(text, origin)
     return {"": lambda: find_table(split_text(text, origin))}
+
+
+def _open_markup(text: str, origin: Origin) -> Sheets:
+    """Of a page's or a document's tables, those that hold dates."""
+    sheets: Sheets = {}
+    with _damage_reported(origin):
+        for name, found in (html_grids if HTML.match(text) else json_tables)(text, origin.title):
+            with suppress(InputError):
+                table = find_table(found) if isinstance(found, Grid) else found
+                if any(map(date_form, table.columns)):
+                    sheets[name] = partial(replace, table)
+    if not sheets:
+        raise InputError(
+            f"{origin.title}: this is {'a web page' if HTML.match(text) else 'JSON'} with no table of dates and "
+            "numbers; a download may have failed or needed a login. Download the data again, as CSV if you can."
+        )
+    return sheets
 
 
 def _open_workbook(data: bytes, origin: Origin) -> Sheets:
     def table(grid: Grid) -> RawTable:
         if len(grid.rows) and grid.widths.max() == 1:
             # A text file was opened with the wrong separator, so each of its lines is one cell.
-            return find_table(split_text("\n".join(grid.rows.flatten().to_pylist()), grid.origin))
-        return find_table(grid)
+            return find_table(split_text("\n".join(grid.rows.flatten().to_pylist()) + "\n", grid.origin))
+        return replace(find_table(grid), formats_hidden=percent is None)
 
-    return {name: partial(table, grid) for name, grid in sheet_grids(data, origin)}
+    percent = percent_cells(data)
+    return {name: partial(table, grid) for name, grid in sheet_grids(data, origin, percent or {})}
 
 
 def _open_zip(data: bytes, origin: Origin, depth: int) -> Sheets:

@@ -24,6 +24,7 @@ class Grid:
     rows: pa.LargeListArray
     lines: Integers
     separator: str | None = None
+    unfinished: bool = False  # the last line has no line break
 
     @classmethod
     def of(cls, origin: Origin, rows: Sequence[Sequence[str]]) -> "Grid":
@@ -42,5 +43,8 @@ class Grid:
     def head(self) -> list[list[str]]:
         """Enough rows to find the table in: all of a short file, and fewer of a long one the wider it is."""
         count = SAMPLE_ROWS if len(self.rows) <= SAMPLE_ROWS else np.clip(50_000 // self.widths.max(), 100, SAMPLE_ROWS)
+        return self.texts(0, int(count))
+
+    def texts(self, start: int, end: int) -> list[list[str]]:
         ends = _BLANKS + (self.separator or "")
-        return [[cell.rstrip(ends).lstrip(_BLANKS) for cell in row] for row in self.rows[:count].to_pylist()]
+        return [[cell.rstrip(ends).lstrip(_BLANKS) for cell in row] for row in self.rows[start:end].to_pylist()]

@@ -6,12 +6,14 @@ import numpy as np
 
 from evofx.arrays import Flags, Integers
 from evofx.data.reader.cells import as_text, matching, numeric
-from evofx.data.reader.date_text import days_named, meanings
-from evofx.data.reader.headers import names_summary, role_of
-from evofx.data.reader.table import Column, RawTable
+from evofx.data.reader.date_text import days_named, meanings, month_named
+from evofx.data.reader.headers import fold, names_pair, names_summary, role_of
+from evofx.data.reader.table import SAMPLE_ROWS, Column, RawTable
 from evofx.data.reader.time_columns import Timeline
 from evofx.data.reading import counted
 from evofx.errors import InputError
+
+_TITLE_COLUMNS = 5
 
 
 def undated_rows(table: RawTable, timeline: Timeline, column: Column, picked: Flags) -> list[str]:
@@ -29,13 +31,36 @@ def undated_rows(table: RawTable, timeline: Timeline, column: Column, picked: Fl
         stamp, place = stamps[stray].as_py(), table.origin.at(table.rows[rows[stray]])
         # Other headers in the middle mean that another table starts there, perhaps with its columns in another order.
         if foreign[stray] and role_of(stamp) in ("date", "time"):
-            raise InputError(f"{place}: a second table starts here, with other headers. Keep one table in the file.")
+            raise second_table(place)
         if needs_date[stray] and not _is_summary(stamp):
             raise InputError(f"{place}: {stamp[:40]!r} is not a date like the others. Correct the row.")
+    _refuse_new_titles(table, timeline.used[0], rows[within & ~has_number], rows[~within])
     if not has_number.any():
         return []
     first = f"{table.origin.unit} {table.rows[rows[has_number][0]]}"
     return [f"skipped {counted(has_number.sum(), 'row')} with a total or an undated number, from {first} on"]
+
+
+def second_table(place: str) -> InputError:
+    return InputError(f"{place}: a second table starts here, with another title or header. Keep one table in the file.")
+
+
+def _refuse_new_titles(table: RawTable, dates: Column, remarks: Integers, footer: Integers) -> None:
+    """A remark among the rows is a second table's title if it says something new, and names a pair or tops a header."""
+
+    def texts(rows: Integers) -> list[str]:
+        cells = (as_text(column.take(rows)).to_pylist() for column in table.columns[:_TITLE_COLUMNS])
+        return [" ".join(row) for row in zip(*cells, strict=True)]
+
+    known = {*fold(" ".join([table.preamble, *texts(footer[:SAMPLE_ROWS])])).split(), "page", "of", "continued"}
+    headers = remarks[np.isin(as_text(dates.take(remarks)).to_numpy(zero_copy_only=False), dates.titles)]
+    # The rows of one unbroken run of remarks share this number.
+    run = remarks - np.arange(len(remarks))
+    tops_header = np.isin(run, run[np.isin(remarks, headers)])
+    for row, text, on_top in zip(remarks, texts(remarks), tops_header, strict=True):
+        new = [word for word in fold(text).split() if word not in known and word.isalpha() and not month_named(word)]
+        if new and (on_top or names_pair(text)):
+            raise second_table(table.origin.at(table.rows[row]))
 
 
 def refuse_cut_off(table: RawTable, columns: list[Column], rows: Integers) -> None:

@@ -3,15 +3,17 @@
 import re
 from collections import Counter, defaultdict
 from dataclasses import replace
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from evofx.data.reader.cells import matching, numeric
 from evofx.data.reader.date_text import month_named
 from evofx.data.reader.grid import ROWS, Grid
 from evofx.data.reader.headers import role_of
+from evofx.data.reader.irregular_rows import second_table
 from evofx.data.reader.limits import require_rows
 from evofx.data.reader.table import SPACES, Column, RawTable
 from evofx.data.reader.timestamps import stamp_form
@@ -41,6 +43,8 @@ def find_table(grid: Grid) -> RawTable:
             f"{' | '.join(head[row])[:80]!r}. The table needs a column of dates, such as 2024-01-31, and one of prices."
         )
     start, anchor = body
+    if aligned := _under_one_header(grid, head[start - 1] if start else [], start, anchor):
+        return find_table(aligned)
     above = _unmerged([row for row in _last_section(head[:start]) if any(row)])
     filled = [sum(bool(cell) for column, cell in enumerate(row) if column != anchor) for row in above]
     headers = [row for row, count in zip(above, filled, strict=True) if count and count == max(filled)]
@@ -62,7 +66,10 @@ def find_table(grid: Grid) -> RawTable:
         return Column(index + 1, tuple(titles), tuple(labels), size, lambda rows: grid.cells(index, rows + start))
 
     columns = [column(index) for index in range(width)]
-    return RawTable(grid.origin, grid.lines[start:], columns, grid.separator, grid.widths[start:] < usual)
+    short, last = grid.widths[start:] < usual, columns[min(grid.widths[-1], width) - 1]
+    cut = last if (grid.unfinished or short[-1]) and 0 < grid.widths[-1] <= width and _ends_early(last) else None
+    preamble = " ".join(cell for row in head[:start] for cell in row)
+    return RawTable(grid.origin, grid.lines[start:], columns, grid.separator, short, cut, preamble)
 
 
 def find_body(rows: Rows) -> tuple[int, int] | None:
@@ -106,6 +113,45 @@ def find_body(rows: Rows) -> tuple[int, int] | None:
     return start, anchor
 
 
+def _under_one_header(grid: Grid, header: list[str], start: int, anchor: int) -> Grid | None:
+    """Where the header comes again with a series added, dropped or moved, the rows rewritten under a single one."""
+    if not _cell(header, anchor):
+        return None
+    again = start + np.flatnonzero(pc.equal(grid.cells(anchor, np.arange(start, len(grid.rows))), header[anchor]))
+    later = [list(filter(None, grid.texts(row, row + 1)[0])) for row in again]
+    if all(names == list(filter(None, header)) for names in later):
+        return None
+    header = list(filter(None, header))
+    everything = list(dict.fromkeys(name for names in (header, *later) for name in names))
+    for row, names in zip(again, later, strict=True):
+        changed = set(names) ^ set(header)
+        if any(map(role_of, changed)) or len(changed) >= len(names) or len(set(names)) < len(names):
+            raise second_table(grid.origin.at(grid.lines[row]))
+    rows = [*grid.texts(0, start - 1), everything]
+    for first, end in pairwise([start - 1, *again.tolist(), len(grid.rows)]):
+        names, *section = grid.texts(first, end)
+        if any(any(row[len(names) :]) for row in section):
+            raise second_table(grid.origin.at(grid.lines[first]))
+        places = [names.index(name) if name in names else len(names) for name in everything]
+        rows += [[_cell(row, place) for place in places] for row in section]
+    # An unfinished last line keeps the cell in which it ends as its last.
+    while grid.unfinished and len(rows[-1]) > 1 and not rows[-1][-1]:
+        rows[-1].pop()
+    return replace(grid, rows=pa.array(rows, ROWS), lines=np.delete(grid.lines, again))
+
+
+def _ends_early(column: Column) -> bool:
+    """Whether its last cell has fewer groups of digits than those above it, or fewer digits in its last group."""
+    cells = column.take(np.arange(max(0, column.size - 50), column.size)).to_pylist()
+    *above, last = [[len(digits) for digits in re.findall(r"\d+", cell)] for cell in cells]
+    shapes = sorted((len(groups), groups[-1]) for groups in above if groups)
+    if not shapes or not last:
+        return False
+    usual = shapes[(len(shapes) - 1) // 2]
+    # A number printed to all its digits varies in length, and loses nothing that matters from its ninth decimal on.
+    return (len(last), last[-1]) < (usual[0], min(usual[1], 9))
+
+
 def _last_section(rows: Rows) -> Rows:
     """A blank row, a heading and a new header leave behind an earlier table, such as a key to the series' codes."""
     filled = [sum(map(bool, row)) for row in rows]
@@ -138,7 +184,9 @@ def _add_corner(headers: Rows) -> None:
 def _month_by_month(grid: Grid, rows: Rows) -> Grid | None:
     """A table with a row for each year and a column for each month, rewritten with a row for each month."""
     for top, header in enumerate(rows[:_FIRST_ROWS]):
-        months = {column: month for column, cell in enumerate(header) if (month := month_named(cell))}
+        months = {
+            column: month for column, cell in enumerate(header) if len(header) > 12 and (month := month_named(cell))
+        }
         if sorted(months.values()) == list(range(1, 13)) and (first := min(months)):
             years = [row for row in range(top, len(rows)) if re.fullmatch(r"\d{4}", _cell(rows[row], first - 1))]
             cells = [[f"{rows[y][first - 1]}-{m:02}", _cell(rows[y], c)] for y in years for c, m in months.items()]

@@ -9,7 +9,7 @@ from evofx.arrays import Floats
 from evofx.data.reader.cells import numeric
 from evofx.data.reader.headers import fold, names_pair
 from evofx.data.reader.numbers import parse_numbers
-from evofx.data.reader.table import Column, RawTable
+from evofx.data.reader.table import Column, RawTable, column_names
 from evofx.errors import InputError
 
 
@@ -50,7 +50,15 @@ def price_columns(table: RawTable, columns: list[Column], bar: BarColumns | None
     closes = [column for column in columns if "close" in column.hints and in_bars]
     for found in (*([c for c in columns if c.role == role] for role in ("close", "mid", "price")), closes, columns):
         if found and found[0].role and not in_bars:
-            found = [c for c in columns if c in found or names_pair(c.title)]
+            # Beside a named series, a column headed Rate or Value may well be the interest rate or the indicator.
+            vague = found[0].role == "price" and fold(found[0].title) != "price"
+            found = [
+                c
+                for c in columns
+                if c in found or names_pair(c.title) or (vague and not c.hints and "%" not in c.title)
+            ]
+        if found is not closes and found is not columns:
+            found = [column for column in found if column in closes] or found
         if found is closes and len(found) == 3:
             found = [c for c in found if not c.hints & {"bid", "ask"}] or found
         if len(found) == 1:
@@ -58,17 +66,21 @@ def price_columns(table: RawTable, columns: list[Column], bar: BarColumns | None
         bids, asks = ([c for c in found if side in c.hints and "aside" not in c.hints] for side in ("bid", "ask"))
         if len(bids) == len(asks) == 1 and sum("aside" not in c.hints for c in found) == 2 and bids != asks:
             return bids + asks
-        if len(found) == 2 and not any(c.titles for c in found) and _behaves_like_quote(table, found):
-            return found
+        if found and not any(column.titles for column in found) and (quote := _unheaded_quote(table, found)):
+            return quote
         if found:
             break
-    names = [str(column).removeprefix("column ") for column in found]
-    telling = re.fullmatch(r"[\w.^-]+", found[0].title) and found[0].title != found[1].title
-    example = found[0].title if telling else found[0].number
+    first = column_names(found)[0]
+    example = first if re.fullmatch(r"[\w.^-]+", first) and first not in found[1].titles else found[0].number
     raise InputError(
-        f"{table.origin.title} has {len(found)} columns that could be the series: {listed(names)}. "
+        f"{table.origin.title} has {len(found)} columns that could be the series: {choices(found)}. "
         f"Pick one by adding #NAME or its number to the file's name, such as #{example}."
     )
+
+
+def choices(columns: list[Column]) -> str:
+    named = zip(columns, column_names(columns), strict=True)
+    return listed([column.described(name).removeprefix("column ") for column, name in named])
 
 
 def listed(names: list[str]) -> str:
@@ -93,6 +105,12 @@ def counts_rows(table: RawTable, column: Column, steps: tuple[int, ...] = (1, -1
     return len(values) > 2 and not (values % 1).any() and any((np.diff(values) == step).all() for step in steps)
 
 
+def numbers_rows(table: RawTable, column: Column) -> bool:
+    """Whether it only counts the rows, or is what remains of a DataFrame's index."""
+    unheaded = not column.titles and any(other.titles for other in table.columns)
+    return unheaded or (column.number <= 2 and column.role in (None, "aside") and counts_rows(table, column))
+
+
 def is_bookkeeping(table: RawTable, column: Column) -> bool:
     """Volumes, changes, codes, row numbers, and whole numbers that never change."""
     if column.role is not None:
@@ -110,10 +128,15 @@ def is_bookkeeping(table: RawTable, column: Column) -> bool:
     return "volume" in column.title.lower() or counts_rows(table, column, steps)
 
 
-def _behaves_like_quote(table: RawTable, two: list[Column]) -> bool:
-    """A bid and its ask: the second is always a hair above the first."""
-    bids, asks = (leading_values(table, column) for column in two)
-    return len(bids) >= 10 and bool(np.mean((asks > bids) & (asks < 1.005 * bids)) > 0.95)
+def _unheaded_quote(table: RawTable, columns: list[Column]) -> list[Column]:
+    """A bid and its ask, the second a hair above the first, with only codes, sizes and constants beside them."""
+    values = {column: leading_values(table, column) for column in columns}
+    prices = [column for column, each in values.items() if len(set(each)) > 1 and (each % 1 > 0).any()]
+    prices = columns if len(columns) == 2 else prices
+    if len(prices) != 2 or len(bids := values[prices[0]]) < 10:
+        return []
+    asks = values[prices[1]]
+    return prices if np.mean((asks >= bids) & (asks < 1.005 * bids)) > 0.95 and np.mean(asks > bids) > 0.5 else []
 
 
 def _behaves_like_bar(table: RawTable, four: list[Column], newest_first: bool) -> BarColumns | None:

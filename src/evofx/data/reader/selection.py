@@ -8,8 +8,8 @@ import pandas as pd
 
 from evofx.arrays import Flags, Floats, Integers
 from evofx.data.reader.cells import as_text, distinct, is_text
-from evofx.data.reader.headers import bare, fold
-from evofx.data.reader.price_columns import listed
+from evofx.data.reader.headers import bare, fold, names_pair
+from evofx.data.reader.price_columns import choices, listed
 from evofx.data.reader.table import SAMPLE_ROWS, Column, RawTable
 from evofx.errors import InputError
 
@@ -18,7 +18,15 @@ _MATCHES: tuple[Callable[[str, str], bool], ...] = (
     lambda name, text: name == text,
     lambda name, text: bool(fold(name)) and bare(name) == bare(text),
     lambda name, text: bool(fold(name)) and f" {fold(name)} " in f" {fold(text)} ",
-    lambda name, text: len(fold(name)) > 1 and fold(name) in fold(text),
+    # Part of a code, as USD is of EURUSD, or the start of a word; but RON is no part of "krona".
+    lambda name, text: (
+        len(fold(name)) > 1
+        and (
+            name.upper() in text
+            or f" {fold(name)}" in f" {fold(text)}"
+            or (names_pair(text) and fold(name) in fold(text))
+        )
+    ),
 )
 
 
@@ -112,7 +120,7 @@ def _stacking_key(keys: list[Column], times: pd.DatetimeIndex, rows: Flags) -> C
 
 def _not_found(table: RawTable, name: str, numeric: list[Column], keys: list[Column]) -> str:
     message = f"{table.origin.title} has no series {name!r}. Its columns of numbers are "
-    message += listed([str(column).removeprefix("column ") for column in numeric]) or "none"
+    message += choices(numeric) or "none"
     for key in [key for key in keys if key.role == "key"][:1]:
         message += f"; {key} holds {listed(as_text(key.sample).unique().to_pylist())}"
     return message + ". Give one of these after #."

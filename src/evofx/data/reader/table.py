@@ -62,14 +62,18 @@ class Column:
         return " ".join(next(filter(role_of, self.titles), self.titles[0] if self.titles else "").split())
 
     def __str__(self) -> str:
-        title = self.title if len(self.title) <= 60 else f"{self.title[:35]}...{self.title[-22:]}"
+        return self.described(self.title)
+
+    def described(self, title: str) -> str:
+        title = title if len(title) <= 60 else f"{title[:35]}...{title[-22:]}"
         return f"column {self.number} ({title})" if title else f"column {self.number}"
 
 
 @dataclass(frozen=True, eq=False)
 class RawTable:
     """`short` flags the rows of a text file that have fewer cells than most. `cut` is the column in which the file
-    ends, if its last cell looks unfinished. `formats_hidden` says that cells shown as 25% would be read as 0.25."""
+    ends, if its last cell looks unfinished. `preamble` is all the text above the data. `formats_hidden` says that a
+    cell shown as 25% would be read as 0.25."""
 
     origin: Origin
     rows: Integers
@@ -77,6 +81,7 @@ class RawTable:
     separator: str | None = None
     short: Flags | None = None
     cut: Column | None = None
+    preamble: str = ""
     formats_hidden: bool = False
 
     @property

@@ -57,6 +57,7 @@ _ZONE_HOURS = {
     "jst": 9,
     "msk": 3,
 }
+_PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
 _MARKET_ZONES = (
     *("Europe/London", "Europe/Berlin", "Europe/Athens", "America/New_York", "America/Chicago", "America/Denver"),
     *("America/Los_Angeles", "Australia/Sydney", "Pacific/Auckland"),
@@ -72,8 +73,7 @@ def stamp_form(cell: str) -> str | None:
     number = float(cell.replace(",", "."))
     if 10_000 < number < 60_000:
         return "serial"
-    scales = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
-    return next((unit for unit, scale in scales.items() if 1e8 < number / scale < time.time() + 1e8), None)
+    return next((unit for unit, scale in _PER_SECOND.items() if 1e8 < number / scale < time.time() + 1e8), None)
 
 
 def parse_stamps(cells: pa.Array, form: str, order: str | None, place: Place) -> pd.DatetimeIndex:
@@ -84,8 +84,9 @@ def parse_stamps(cells: pa.Array, form: str, order: str | None, place: Place) ->
         return _from_counts(cells, form)
     if is_text(cells) and matching(cells[:1], _ISO).any():
         with suppress(pa.ArrowInvalid):  # the quick way, for a column that is all in the standard form
-            times = pd.DatetimeIndex(cells.cast(pa.timestamp("s")).to_pandas()).as_unit("us")
-            return times.where((times >= "1700") & (times < "2201"))
+            clock = cells.cast(pa.timestamp("s")).to_numpy(zero_copy_only=False)
+            if np.datetime64("1700") <= clock.min() and clock.max() < np.datetime64("2201"):
+                return pd.DatetimeIndex(clock).as_unit("us")
     cells = as_text(cells)
     spread = cells.take(np.random.default_rng(0).integers(len(cells), size=200)) if len(cells) > 200 else cells
     for pattern, replacement in _ODD_CLOCKS:
@@ -133,7 +134,11 @@ def _from_counts(cells: pa.Array, form: str) -> pd.DatetimeIndex:
     if form == "serial":
         seconds = np.round(np.where((counts > 60) & (counts < 110_000), counts, np.nan) * 86400)
         return pd.DatetimeIndex(np.datetime64("1899-12-30", "us") + _spans(seconds * 1e6))
-    micro = counts * {"s": 1e6, "ms": 1e3, "us": 1, "ns": 1e-3}[form]
+    # An exchange may change its unit midway, which shows if every count is a recent time in one unit or another.
+    units = np.select(
+        [(6e8 * unit < counts) & (counts < 4e9 * unit) for unit in _PER_SECOND.values()], list(_PER_SECOND.values())
+    )
+    micro = counts * (1e6 / (np.maximum(units, 1) if units[~np.isnan(counts)].all() else _PER_SECOND[form]))
     return pd.DatetimeIndex(np.datetime64(0, "us") + _spans(np.where(abs(micro) < 8e15, micro, np.nan)), tz="UTC")
 
 

@@ -11,6 +11,7 @@ from evofx.data.reader.cells import as_text, is_text, matching
 from evofx.data.reader.headers import fold
 from evofx.data.reader.irregular_rows import refuse_cut_off, undated_rows
 from evofx.data.reader.numbers import column_values
+from evofx.data.reader.price_columns import numbers_rows
 from evofx.data.reader.table import Column, RawTable, column_names
 from evofx.data.reader.time_columns import Timeline, date_form, find_timeline
 from evofx.data.reading import Origin
@@ -41,7 +42,9 @@ def typed_table(table: RawTable, when: When) -> TypedTable:
     timelines = {main.used[0]: main} | {column: find_timeline(table, when.order, column) for column in dated}
     any_date = np.logical_or.reduce([timeline.times.notna() for timeline in timelines.values()])
     rows = np.flatnonzero(any_date)
-    numbers = [c for c in others if c not in dated and (c.holds_numbers or c.holds_flags)]
+    numbers = [
+        c for c in others if c not in dated and (c.holds_numbers or c.holds_flags) and not numbers_rows(table, c)
+    ]
     if numbers:
         undated_rows(table, main, numbers[0], ~any_date)
     refuse_cut_off(table, list(timelines), rows)
@@ -52,9 +55,8 @@ def typed_table(table: RawTable, when: When) -> TypedTable:
             typed[column] = _dates(table, timelines[column], rows, when.zone)
         elif column in numbers:
             values = column_values(table, column, rows, when.mark, [])
-            if not _numbers_rows(table, column, values):
-                typed[column] = values / 100 if column in percent else values
-        elif column in others and matching(as_text(column.sample), ".").any():
+            typed[column] = values / 100 if column in percent else values
+        elif column in others and not column.holds_numbers and matching(as_text(column.sample), ".").any():
             typed[column] = as_text(column.take(rows)).dictionary_encode().to_pandas().array
     names = dict(zip(numbers, column_names(numbers), strict=True))
     headers = pd.Index([names.get(column) or column.title or str(column) for column in typed])
@@ -73,11 +75,3 @@ def _dates(table: RawTable, timeline: Timeline, rows: Integers, zone: str | None
         cell = str(timeline.cells[row].as_py())[:40]
         raise InputError(f"{table.origin.at(table.rows[row])}: {cell!r} is not a date like the others. Correct it.")
     return in_zone(times, zone or timeline.zone, lambda flags: table.origin.at(table.rows[rows[flags]][0]))
-
-
-def _numbers_rows(table: RawTable, column: Column, values: Floats) -> bool:
-    """Whether it only counts the rows, or is what remains of a DataFrame's index."""
-    if not column.titles and any(other.titles for other in table.columns):
-        return True
-    counts = len(values) > 2 and values[0] % 1 == 0 and abs(step := values[1] - values[0]) == 1
-    return bool(counts and (np.diff(values) == step).all())
