@@ -3,7 +3,7 @@ import pytest
 
 from evofx import InputError
 from evofx.stats.direction import hit_rate, pesaran_timmermann
-from evofx.stats.significance import clark_west, diebold_mariano, least_visible_correlation, max_adjusted
+from evofx.stats.significance import clark_west, diebold_mariano, max_adjusted
 
 
 def test_one_row_is_too_little_data():
@@ -35,12 +35,3 @@ def test_unchanged_prices_are_neither_hits_nor_misses():
 
 def test_always_calling_one_way_has_no_direction_test():
     assert np.isnan(pesaran_timmermann(np.array([1.0, -1, 1]), np.ones(3)).p_value)
-
-
-def test_the_least_visible_edge_is_found_four_times_in_five():
-    correlation = least_visible_correlation(1000, 1)
-    forecasts, noise = np.random.default_rng(0).normal(size=(2, 600, 1000))
-    found = [
-        clark_west(correlation * each + rest, each).p_value < 0.05 for each, rest in zip(forecasts, noise, strict=True)
-    ]
-    assert np.mean(found) == pytest.approx(0.8, abs=0.05)

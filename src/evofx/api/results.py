@@ -26,6 +26,7 @@ class Result(Reported, Evaluation):
     FILES = Reported.FILES | {
         "forecasts.csv": lambda result: result.forecasts,
         "backtest.csv": lambda result: result.backtest,
+        "periods.csv": lambda result: result.periods,
     }
 
     command: str = ""
@@ -66,7 +67,7 @@ class Result(Reported, Evaluation):
 class ScreenResult(Saved, Screening):
     """What `screen` returns."""
 
-    FILES = Saved.FILES | {"screen.csv": lambda result: result.table.drop(columns="notices")}
+    FILES = Saved.FILES | {"screen.csv": lambda result: result.flat_table}
 
     def __rich__(self) -> RenderableType:
         return contest_text.screening(self)

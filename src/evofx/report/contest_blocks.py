@@ -72,6 +72,8 @@ def provenance(command: str) -> Section:
 
 
 def _skill(finding: Verdict) -> str:
+    if finding.doubtful:
+        return "In doubt"
     if finding.skill:
         return "Only a drift" if finding.drift else "Evidence found"
     overruled = finding.p_value is not None and finding.p_value < SIGNIFICANT  # by reruns that showed a look-ahead

@@ -29,17 +29,18 @@ def outlook(series: str, ahead: Forecast, verdict: Verdict) -> RenderableType:
 
 
 def screening(found: "Screening") -> RenderableType:
-    rows, failures = [], []
+    rows, verdicts, failures = [], [], []
     for row in found.table.to_dict("records"):
         if isinstance(row["error"], str):
             failures.append(paragraph(f"Not screened: {row['series']}. {row['error']}"))
             continue
-        flags = ", ".join(flag for flag in ("skill", "tradable", "drift", "pegged") if row[flag])
+        verdicts.append(Group(heading(row["series"]), paragraph(row["text"])))
+        flags = ", ".join(flag for flag in ("skill", "doubtful", "tradable", "drift", "pegged") if row[flag])
         best = row["best"] if isinstance(row["best"], str) else "-"
         tests = (number(row["rmse_ratio"], ".4f"), number(row["p_value"], "p"), number(row["p_adjusted"], "p"))
         rows.append((row["series"], f"{row['test_steps']:,}", best, *tests, flags))
     table = figures(("series", "steps", "best", "RMSE ratio", "p alone", "p of all", ""), rows)
-    return stack(table, Group(*failures) if failures else None, _verdict(found.verdict))
+    return stack(*verdicts, table, Group(*failures) if failures else None, _verdict(found.verdict))
 
 
 def title(found: "Evaluation") -> str:

@@ -1,17 +1,17 @@
 """The two tests that decide a contest: whether forecasts carry information, and whether they are more accurate.
 
 A rare bad step that the test period happened to miss makes any mean look safer than it is. So both tests charge each
-model for one more step as bad as the worst on record.
+model for one more step as bad as the worst on record, less the best: nothing, where good and bad luck are alike.
 """
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import fft, special
+import scipy
 
 from evofx.arrays import Floats, Integers
-from evofx.stats.significance import max_adjusted, require_cases
+from evofx.stats.significance import SIGNIFICANT, adjusted_by, best_by_luck, require_cases
 from evofx.stats.smoothing import decayed_sum, running_mean
 
 _VOLATILITY_DECAY, _WARM_UP = 0.96, 20
@@ -22,19 +22,23 @@ _BLOCKS, _FEWEST_COSINES, _MOST_COSINES, _ROWS_PER_COSINE = 256, 8, 32, 300
 
 @dataclass(frozen=True, eq=False)
 class Tests:
-    """One-sided tests, an entry a model. `p_adjusted` is the chance that the best of them all looks as good by luck."""
+    """One-sided tests, an entry a model. `p_adjusted` is the chance that the best of them all looks as good by luck.
+
+    `critical` is the normal statistic that the best must exceed to be significant.
+    """
 
     statistic: Floats
     p_value: Floats
     p_adjusted: Floats
+    critical: float
 
 
 @dataclass(frozen=True, eq=False)
 class Bets:
     """What betting on each model's forecasts gained, one step at a time. With no skill each gain has a mean of zero.
 
-    `gains` has the shape (steps, models), and `steps` are the rows at which those steps ended. `worst` is what each
-    model's average stake would have lost on the history's worst move.
+    `gains` has the shape (steps, models), and `steps` are the rows at which those steps ended. `worst` is the charge
+    for a crash not yet seen: what each model's average stake loses on the history's largest fall and rise together.
     """
 
     gains: Floats
@@ -63,7 +67,7 @@ def bets_on(returns: Floats, forecasts: Sequence[Floats], origins: Integers, end
     moves = np.divide(returns, volatility, out=np.zeros(len(returns)), where=volatility > 0)
     steps = np.flatnonzero((covering(None) > 0) & ~np.isnan(returns))
     require_cases(len(steps))
-    extremes = np.array([np.nanmin(moves), np.nanmax(moves)])
+    lopsidedness = np.nanmin(moves) + np.nanmax(moves)
     moves, weights = (
         moves[steps],
         np.divide(1, volatility[steps], out=np.zeros(len(steps)), where=volatility[steps] > 0),
@@ -78,7 +82,7 @@ def bets_on(returns: Floats, forecasts: Sequence[Floats], origins: Integers, end
         size = np.sqrt(decayed_sum(stakes * stakes, decay) / remembered)
         stakes /= np.maximum(size, np.finfo(float).tiny)
         np.multiply(stakes, moves, out=gains[model])
-        worst[model] = min(0, *(stakes.mean() * extremes))
+        worst[model] = min(0, stakes.mean() * lopsidedness)
     return Bets(gains.T, steps, worst)
 
 
@@ -87,7 +91,7 @@ def information_tests(bets: Bets) -> Tests:
     total, steps = bets.gains.sum(axis=0), len(bets.steps)
     spread = np.einsum("sm,sm->m", bets.gains, bets.gains) - total**2 / steps
     statistic = _quotient(total + bets.worst, spread * steps / (steps - 1) + bets.worst**2)
-    return _corrected(bets.gains, statistic, special.stdtr(steps - 1, -statistic))
+    return _corrected(bets.gains, statistic, scipy.special.stdtr(steps - 1, -statistic))
 
 
 def accuracy_tests(rival_loss: Floats, losses: Iterable[Floats], overlap: int = 1) -> Tests:
@@ -100,14 +104,14 @@ def accuracy_tests(rival_loss: Floats, losses: Iterable[Floats], overlap: int = 
     require_cases(rows := len(rival_loss))
     leads = np.array([rival_loss - loss for loss in losses])
     total, span = leads.sum(axis=1), min(overlap, rows)
-    worst = np.array([min(0, _moving_sums(lead, span).min()) for lead in leads])
+    worst = np.array([_worst_less_best(lead, span) for lead in leads])
     leads -= (total / rows)[:, None]
     cosines = min(int(np.clip(rows // _ROWS_PER_COSINE, _FEWEST_COSINES, _MOST_COSINES)), max(rows // (2 * span), 1))
     blocks = np.add.reduceat(leads, np.linspace(0, rows, min(_BLOCKS, rows), endpoint=False, dtype=int), axis=1)
-    swings = fft.dct(blocks, norm="ortho")[:, 1 : cosines + 1]
+    swings = scipy.fft.dct(blocks, norm="ortho")[:, 1 : cosines + 1]
     lasting = _quotient(total + worst, blocks.shape[1] * np.mean(swings**2, axis=1) + worst**2)
     ordinary = _quotient(total + worst, np.einsum("ms,ms->m", leads, leads) + worst**2)
-    p_value = np.maximum(special.stdtr(cosines, -lasting), special.stdtr(rows - 1, -ordinary))
+    p_value = np.maximum(scipy.special.stdtr(cosines, -lasting), scipy.special.stdtr(rows - 1, -ordinary))
     statistic = np.where(np.abs(lasting) < np.abs(ordinary), lasting, ordinary)
     return _corrected(leads.T, statistic, p_value)
 
@@ -117,15 +121,15 @@ def _volatility_before(returns: Floats) -> Floats:
     squares = returns * returns
     variance = np.maximum(running_mean(squares, _VOLATILITY_DECAY), _CALMEST * running_mean(squares, 1.0))
     variance[:_WARM_UP] = variance[:_WARM_UP][-1]
-    return np.sqrt(np.concatenate([variance[:1], variance[:-1]]))
+    before: Floats = np.sqrt(np.concatenate([variance[:1], variance[:-1]]))
+    return before
 
 
-def _moving_sums(values: Floats, span: int) -> Floats:
-    if span == 1:
-        return values
-    totals = np.concatenate([[0], np.cumsum(values)])
-    sums: Floats = totals[span:] - totals[:-span]
-    return sums
+def _worst_less_best(leads: Floats, span: int) -> float:
+    """One shock is in the outcomes of `span` rows, so it is their sum that counts."""
+    totals = np.concatenate([[0], np.cumsum(leads)])
+    sums = totals[span:] - totals[:-span]
+    return min(0.0, float(sums.min() + sums.max()))
 
 
 def _quotient(total: Floats, variance: Floats) -> Floats:
@@ -137,4 +141,5 @@ def _quotient(total: Floats, variance: Floats) -> Floats:
 
 def _corrected(gains: Floats, statistic: Floats, p_value: Floats) -> Tests:
     p_value = np.where(statistic == 0, 1.0, p_value)  # a model that only matches its rival
-    return Tests(statistic, p_value, max_adjusted(gains, p_value))
+    best, tried = best_by_luck(gains)
+    return Tests(statistic, p_value, adjusted_by(best, tried, p_value), float(best[int((1 - SIGNIFICANT) * len(best))]))

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
+import scipy
 
 from evofx.arrays import Floats
 from evofx.stats.significance import UNDEFINED, Test
@@ -19,17 +19,18 @@ class HitRate:
     calls: int
 
 
-def hit_rate(actual: Floats, forecast: Floats) -> HitRate:
+def hit_rate(actual: Floats, forecast: Floats, overlap: int = 1) -> HitRate:
+    """Where `overlap` consecutive outcomes share steps, they count as one case."""
     rose, called_up = _calls(actual, forecast)
     if not len(rose):
         return HitRate(np.nan, np.nan, np.nan, 0)
-    hits, misses = int(np.sum(rose == called_up)), int(np.sum(rose != called_up))
-    low = float(special.betaincinv(hits, misses + 1, 0.025)) if hits else 0.0
-    high = float(special.betaincinv(hits + 1, misses, 0.975)) if misses else 1.0
-    return HitRate(hits / len(rose), low, high, len(rose))
+    hits, misses = np.sum(rose == called_up) / overlap, np.sum(rose != called_up) / overlap
+    low = float(scipy.special.betaincinv(hits, misses + 1, 0.025)) if hits else 0.0
+    high = float(scipy.special.betaincinv(hits + 1, misses, 0.975)) if misses else 1.0
+    return HitRate(float(np.mean(rose == called_up)), low, high, len(rose))
 
 
-def pesaran_timmermann(actual: Floats, forecast: Floats) -> Test:
+def pesaran_timmermann(actual: Floats, forecast: Floats, overlap: int = 1) -> Test:
     """The 1992 test that signs agree more often than their frequencies explain; undefined if either never varies."""
     rose, called_up = _calls(actual, forecast)
     if (count := len(rose)) < 2:
@@ -40,8 +41,8 @@ def pesaran_timmermann(actual: Floats, forecast: Floats) -> Test:
     variance = 4 * up * (1 - up) * calls_up * (1 - calls_up) * (count - 1) / count**2
     if variance == 0:
         return UNDEFINED
-    statistic = float((np.mean(rose == called_up) - by_chance) / np.sqrt(variance))
-    return Test(statistic, float(special.ndtr(-statistic)))
+    statistic = float((np.mean(rose == called_up) - by_chance) / np.sqrt(overlap * variance))
+    return Test(statistic, float(scipy.special.ndtr(-statistic)))
 
 
 def _calls(actual: Floats, forecast: Floats) -> tuple[Floats, Floats]:

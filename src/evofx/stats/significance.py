@@ -3,13 +3,14 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
+import scipy
 
 from evofx.arrays import Floats
 from evofx.errors import InputError
 
 SIGNIFICANT = 0.05
-_DRAWS = 40_000  # a simulation error of 0.001 at p = 0.05
+_FEWEST_PAIRS, _MOST_PAIRS, _MOST_VALUES = 5_000, 20_000, 2_000_000  # simulation errors of 0.002 to 0.001 at p = 0.05
+_JITTER = 1e-8  # copies of a model make the correlations singular
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ def mean_test(gains: Floats, lags: int = 0) -> Test:
     if variance <= 0:
         return Test(np.inf, 0.0) if gains.mean() > 0 else _NO_DIFFERENCE
     statistic = float(gains.sum() / np.sqrt(variance))
-    return Test(statistic, float(special.ndtr(-statistic)))
+    return Test(statistic, float(scipy.special.ndtr(-statistic)))
 
 
 def clark_west_gains(actual: Floats, forecast: Floats) -> Floats:
@@ -58,26 +59,39 @@ def diebold_mariano(benchmark_loss: Floats, loss: Floats) -> Test:
     if test == _NO_DIFFERENCE:
         return test
     statistic = test.statistic * float(np.sqrt((count - 1) / count))
-    return Test(statistic, float(special.stdtr(count - 1, -statistic)))
+    return Test(statistic, float(scipy.special.stdtr(count - 1, -statistic)))
+
+
+def best_by_luck(gains: Floats) -> tuple[Floats, int]:
+    """Sorted draws of the largest statistic of the columns of `gains` (steps, models), and how many of those vary.
+
+    With no skill the statistics are jointly normal, with the gains' correlations.
+    """
+    centred = gains - gains.mean(axis=0)
+    products = centred.T @ centred
+    varies = (np.ptp(gains, axis=0) > 0) & (products.diagonal() > 0)
+    if (tried := int(varies.sum())) < 2:
+        return scipy.special.ndtri(np.linspace(0, 1, _FEWEST_PAIRS)[1:-1]), 1
+    sizes = np.sqrt(products.diagonal()[varies])
+    correlations = products[np.ix_(varies, varies)] / np.outer(sizes, sizes)
+    root = np.linalg.cholesky(correlations + _JITTER * np.eye(tried)).astype(np.float32)
+    pairs = int(np.clip(_MOST_VALUES // tried, _FEWEST_PAIRS, _MOST_PAIRS))
+    draws = root @ np.random.default_rng(0).standard_normal((tried, pairs), dtype=np.float32)
+    # Each draw's mirror image is as likely, and costs nothing.
+    return np.sort(np.concatenate([draws.max(axis=0), -draws.min(axis=0)], dtype=float)), tried
+
+
+def adjusted_by(best: Floats, tried: int, p_values: Floats) -> Floats:
+    """The share of those draws that look as good as each p-value."""
+    beaten = len(best) - np.searchsorted(best, -scipy.special.ndtri(p_values))
+    # Bonferroni's bound takes over in the tail that the simulation cannot resolve.
+    bonferroni = np.minimum(tried * p_values, 1)
+    return np.where(beaten < 20, bonferroni, np.clip(beaten / len(best), p_values, bonferroni))
 
 
 def max_adjusted(gains: Floats, p_values: Floats) -> Floats:
-    """For each column of `gains` (steps, models), the chance that the best of them all looks as good by luck.
-
-    The statistics are jointly normal under the null, with the gains' correlations.
-    """
-    varies = np.ptp(gains, axis=0) > 0
-    if varies.sum() < 2:
-        return p_values
-    scaled = gains[:, varies] / np.abs(gains[:, varies]).max(axis=0)
-    values, vectors = np.linalg.eigh(np.corrcoef(scaled, rowvar=False))
-    root = (vectors * np.sqrt(np.maximum(values, 0))) @ vectors.T
-    draws = np.random.default_rng(0).standard_normal((_DRAWS, len(root)))
-    best = np.sort((draws @ root).max(axis=1))
-    beaten = _DRAWS - np.searchsorted(best, -special.ndtri(p_values))
-    # Bonferroni's bound takes over in the tail that the simulation cannot resolve.
-    bonferroni = np.minimum(varies.sum() * p_values, 1)
-    return np.where(beaten < 20, bonferroni, np.clip(beaten / _DRAWS, p_values, bonferroni))
+    """For each column of `gains` (steps, models), the chance that the best of them all looks as good by luck."""
+    return adjusted_by(*best_by_luck(gains), p_values)
 
 
 def holm(p_values: Floats) -> Floats:
@@ -88,9 +102,3 @@ def holm(p_values: Floats) -> Floats:
     if tested.any():
         adjusted[tested] = multipletests(p_values[tested], method="holm")[1]
     return adjusted
-
-
-def least_visible_correlation(steps: int, tries: int) -> float:
-    """The correlation of forecast and outcome that the corrected test would find four times in five."""
-    needed = special.ndtri(1 - SIGNIFICANT / max(tries, 1)) + special.ndtri(0.8)
-    return float(min(needed / np.sqrt(steps), 1))

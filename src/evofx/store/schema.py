@@ -185,6 +185,11 @@ class StoredVerdict(Stored):
     p_value: float | None
     text: str
     drift: bool
+    horizon: int = 1
+    detectable_r_squared: float | None = None
+    doubtful: bool = False
+    stretch: tuple[str, str] | None = None
+    caveats: tuple[str, ...] = ()
 
     def restored(self) -> Verdict:
         return Verdict(**dict(self))

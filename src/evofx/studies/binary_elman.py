@@ -14,7 +14,7 @@ from evofx.search import Annealing, Greedy, Kicked, evolve
 from evofx.stats.significance import SIGNIFICANT, mean_test
 from evofx.studies.study import PAIR, Finding
 from evofx.studies.traces import NETWORK, published_traces
-from evofx.verdict.wording import p_text
+from evofx.verdict.verdict import p_text
 
 _LENGTHS, _STRETCHES = (40, 200, 1000), 20
 

@@ -17,7 +17,7 @@ from evofx.search import Diploid
 from evofx.stats.significance import SIGNIFICANT, holm
 from evofx.studies.study import PAIR, Finding
 from evofx.targets import Window
-from evofx.verdict.wording import p_text
+from evofx.verdict.verdict import p_text
 
 _COLUMNS = {"total_return": ("return", "+,.0%"), "sharpe": ("Sharpe", "+.2f"), "p_value": ("p", "p")}
 _CLAIM = "The thesis reports, in a chart without figures, that following its network beats holding the market."

@@ -10,7 +10,7 @@ from evofx.features.feature import Columns, Sources
 from evofx.features.moves import LARGEST_MOVE, in_units
 from evofx.stats.direction import hit_rate, pesaran_timmermann
 from evofx.stats.losses import r_squared
-from evofx.stats.significance import Test, clark_west, clark_west_gains
+from evofx.stats.significance import clark_west_gains
 from evofx.targets.objective import Objective
 from evofx.targets.rows import Window
 from evofx.targets.target import Target, Words, sums_ahead
@@ -49,17 +49,14 @@ class Return(Target):
     def gains(self, actual: Floats, benchmark: Floats, expected: Floats) -> Floats:
         return clark_west_gains(actual, expected)
 
-    def test(self, actual: Floats, benchmark: Floats, expected: Floats) -> Test:
-        return clark_west(actual, expected)
-
-    def scores(self, actual: Floats, expected: Floats) -> dict[str, float]:
-        hits = hit_rate(actual, expected)
+    def scores(self, actual: Floats, expected: Floats, overlap: int) -> dict[str, float]:
+        hits = hit_rate(actual, expected, overlap)
         return {
             "r_squared": r_squared(actual, expected),
             "hit_rate": hits.rate,
             "hit_low": hits.low,
             "hit_high": hits.high,
-            "direction_p_value": pesaran_timmermann(actual, expected).p_value,
+            "direction_p_value": pesaran_timmermann(actual, expected, overlap).p_value,
         }
 
     def goodness(self, actual: Floats, expected: Floats, training: Floats) -> float:

@@ -8,7 +8,6 @@ import numpy as np
 
 from evofx.arrays import Floats
 from evofx.features.feature import Columns, Sources
-from evofx.stats.significance import Test
 from evofx.targets.objective import Objective
 from evofx.targets.rows import Window
 
@@ -77,12 +76,8 @@ class Target(ABC):
         """Each row's gain on a benchmark, whose mean is zero without skill."""
 
     @abstractmethod
-    def test(self, actual: Floats, benchmark: Floats, expected: Floats) -> Test:
-        """Whether those gains are positive."""
-
-    @abstractmethod
-    def scores(self, actual: Floats, expected: Floats) -> dict[str, float]:
-        """The scores that only this target has."""
+    def scores(self, actual: Floats, expected: Floats, overlap: int) -> dict[str, float]:
+        """The scores that only this target has. `overlap` consecutive outcomes share steps."""
 
     @abstractmethod
     def goodness(self, actual: Floats, expected: Floats, training: Floats) -> float:

@@ -10,7 +10,6 @@ from evofx.arrays import Floats
 from evofx.features.feature import Columns, Sources
 from evofx.features.volatility import volatility_features
 from evofx.stats.losses import LEAST_VARIANCE, qlike
-from evofx.stats.significance import Test, diebold_mariano
 from evofx.stats.smoothing import ewma_variance
 from evofx.targets.objective import Objective
 from evofx.targets.rows import Window
@@ -81,10 +80,7 @@ class Volatility(Target):
     def gains(self, actual: Floats, benchmark: Floats, expected: Floats) -> Floats:
         return qlike(actual, benchmark) - qlike(actual, expected)
 
-    def test(self, actual: Floats, benchmark: Floats, expected: Floats) -> Test:
-        return diebold_mariano(qlike(actual, benchmark), qlike(actual, expected))
-
-    def scores(self, actual: Floats, expected: Floats) -> dict[str, float]:
+    def scores(self, actual: Floats, expected: Floats, overlap: int) -> dict[str, float]:
         return {"qlike": float(qlike(actual, expected).mean())}
 
     def goodness(self, actual: Floats, expected: Floats, training: Floats) -> float:

@@ -1,15 +1,16 @@
 """Forecasts beside their outcomes, and the tests between them."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from evofx.arrays import Floats
+from evofx.arrays import Flags, Floats, Integers
 from evofx.backtest.walk_forward import WalkForward
-from evofx.stats.significance import Test, diebold_mariano, max_adjusted
+from evofx.data import Panel
+from evofx.stats.contests import Bets, Tests, accuracy_tests, bets_on, information_tests
 from evofx.targets import Target, Window
 
 _ROUNDING = 1e-14  # a forecast this near to no change is no change, written to a file and read back
@@ -17,8 +18,9 @@ _ROUNDING = 1e-14  # a forecast this near to no change is no change, written to 
 
 @dataclass(frozen=True, eq=False)
 class Contest:
-    """Forecasts, in the target's units, of rows whose outcomes came at `times`."""
+    """Forecasts, in the target's units, of rows whose outcomes came at `times`. Rows need not be consecutive."""
 
+    panel: Panel
     rows: Window
     times: pd.DatetimeIndex
     forecasts: dict[str, Floats]
@@ -26,54 +28,103 @@ class Contest:
 
     @classmethod
     def of(cls, walk: WalkForward) -> Self:
-        scored = slice(len(walk.times))
-        return cls(walk.rows[scored], walk.times, {name: each[scored] for name, each in walk.forecasts.items()})
+        over = slice(len(walk.times))
+        return cls(walk.panel, walk.rows[over], walk.times, {name: each[over] for name, each in walk.forecasts.items()})
 
     @property
     def target(self) -> Target:
         return self.rows.target
 
-    @property
+    @cached_property
     def contenders(self) -> list[str]:
         return [name for name in self.forecasts if name not in self.target.benchmarks]
 
-    @property
-    def actual(self) -> Floats:
-        return self.rows.actual
+    @cached_property
+    def origins(self) -> Integers:
+        """The panel's row at which each forecast was made."""
+        return self.panel.times.searchsorted(self.rows.times)
+
+    @cached_property
+    def ends(self) -> Integers:
+        """The panel's row at which each outcome came."""
+        return self.panel.times.searchsorted(self.times)
+
+    @cached_property
+    def overlap(self) -> int:
+        """How many forecasts are open at once: 1 if each outcome is in before the next forecast is made."""
+        still_open = np.searchsorted(self.origins, self.ends) - np.arange(len(self.ends))
+        return max(int(np.median(still_open)), 1)
+
+    @cached_property
+    def counted(self) -> Flags:
+        """False where a forecast of direction starts or ends at the rollover, when the spread moves the quote."""
+        return ~(self._rollover[self.origins] | self._rollover[self.ends])
 
     @cached_property
     def expected(self) -> dict[str, Floats]:
-        """Each model's forecasts of `actual`."""
+        """Each model's forecasts of the unknown part of the outcome."""
         unknown = {name: self.rows.unknown_part(each) for name, each in self.forecasts.items()}
         least = _ROUNDING**self.target.power
         return {name: np.where(np.abs(each) < least, 0, each) for name, each in unknown.items()}
 
+    @cached_property
+    def actual(self) -> Floats:
+        """The unknown part of each outcome, as it is scored."""
+        return self.as_scored(self.rows.actual)
+
+    @cached_property
+    def scored(self) -> dict[str, Floats]:
+        """Each model's forecasts of `actual`."""
+        return {name: self.as_scored(each) for name, each in self.expected.items()}
+
     @property
     def benchmark(self) -> Floats:
         """The forecasts that ratios are taken to."""
-        return self.expected[self.target.benchmarks[-1]]
+        return self.scored[self.target.benchmarks[-1]]
 
-    def loss(self, expected: Floats) -> Floats:
-        return self.target.loss(self.actual, expected)
+    @cached_property
+    def skill(self) -> Tests:
+        """Of the contenders. A direction must carry information; anything else must beat every benchmark."""
+        if self.target.directional:
+            return information_tests(self._bets)
+        each = [self.more_accurate(self.contenders, self.scored[name]) for name in self.target.benchmarks]
+        return Tests(
+            statistic=np.min([tests.statistic for tests in each], axis=0),
+            p_value=np.max([tests.p_value for tests in each], axis=0),
+            p_adjusted=np.max([tests.p_adjusted for tests in each], axis=0),
+            critical=each[-1].critical,
+        )
 
-    def more_accurate(self, names: list[str], rival: Floats) -> pd.DataFrame:
-        """Diebold-Mariano tests of the named models against the rival's forecasts, corrected across them."""
-        rival_loss, losses = self.loss(rival), {name: self.loss(self.expected[name]) for name in names}
-        tests = {name: diebold_mariano(rival_loss, loss) for name, loss in losses.items()}
-        return corrected({name: rival_loss - loss for name, loss in losses.items()}, tests)
+    @cached_property
+    def ranked(self) -> list[str]:
+        """The contenders, with the best evidence of skill first."""
+        return [self.contenders[place] for place in np.lexsort([-self.skill.statistic, self.skill.p_adjusted])]
 
-    def skill(self) -> pd.DataFrame:
-        """Each contender's `statistic`, `p_value` and `p_adjusted`, against the benchmark that it does worst on."""
-        tests = pd.concat(self._against(self.expected[name]) for name in self.target.benchmarks)
-        return tests.groupby(level=0, sort=False).agg({"statistic": "min", "p_value": "max", "p_adjusted": "max"})
+    def as_scored(self, values: Floats) -> Floats:
+        """A forecast and an outcome of zero add to no error and are no hit or miss, which leaves their row out."""
+        return values if self.counted.all() else np.where(self.counted, values, 0)
 
-    def _against(self, benchmark: Floats) -> pd.DataFrame:
-        cases = {name: (self.actual, benchmark, self.expected[name]) for name in self.contenders}
-        gains = {name: self.target.gains(*case) for name, case in cases.items()}
-        return corrected(gains, {name: self.target.test(*case) for name, case in cases.items()})
+    def loss(self, scored: Floats) -> Floats:
+        return self.target.loss(self.actual, scored)
 
+    def more_accurate(self, names: list[str], rival: Floats) -> Tests:
+        """Whether the named models lose less than the rival's forecasts, corrected across them."""
+        return accuracy_tests(self.loss(rival), (self.loss(self.scored[name]) for name in names), self.overlap)
 
-def corrected(gains: dict[str, Floats], tests: dict[str, Test]) -> pd.DataFrame:
-    """The tests of those gains, with `p_adjusted` for having tried them all."""
-    table = pd.DataFrame.from_dict({name: asdict(test) for name, test in tests.items()}, orient="index")
-    return table.assign(p_adjusted=max_adjusted(np.column_stack(list(gains.values())), table.p_value.to_numpy()))
+    def bets_on(self, forecasts: list[Floats]) -> Bets:
+        at_rollover = self._rollover | np.append(False, self._rollover[:-1])
+        return bets_on(self.panel.returns * ~at_rollover, forecasts, self.origins, self.ends)
+
+    def gains(self, name: str) -> tuple[Floats, Integers, int]:
+        """What a contender's evidence of skill is the sum of, the panel's row for each, and how many overlap."""
+        if self.target.directional:
+            return self._bets.gains[:, self.contenders.index(name)], self._bets.steps, 1
+        return self.loss(self.benchmark) - self.loss(self.scored[name]), self.ends, self.overlap
+
+    @cached_property
+    def _bets(self) -> Bets:
+        return self.bets_on([self.scored[name] for name in self.contenders])
+
+    @cached_property
+    def _rollover(self) -> Flags:
+        return self.panel.rollover & self.target.directional

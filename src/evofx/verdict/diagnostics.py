@@ -15,7 +15,6 @@ from evofx.backtest.walk_forward import WalkForward
 from evofx.models.lineup import ENSEMBLE
 from evofx.stats.backtest import drawdown, growth
 from evofx.stats.direction import hit_rate
-from evofx.stats.significance import SIGNIFICANT
 from evofx.targets import Window
 from evofx.verdict.evaluation import Evaluation
 
@@ -111,24 +110,17 @@ def error_saved(found: Evaluation, name: str) -> pd.DataFrame:
     It ends at R squared or, for volatility, at the mean QLIKE saved. A forecast of returns that knows nothing adds its
     own square to the error, so there the band sinks. It is as wide as the verdict's correction for the models tried.
     """
-    contest, expected = found.contest, found.contest.expected[name]
+    contest, expected = found.contest, found.contest.scored[name]
     benchmark = contest.loss(contest.benchmark)
     saved = benchmark - contest.loss(expected)
     gains = contest.target.gains(contest.actual, contest.benchmark, expected)
     centre = np.cumsum(saved - gains)
-    margin = _critical_value(found, name) * np.sqrt(np.cumsum((gains - gains.mean()) ** 2))
+    margin = contest.skill.critical * np.sqrt(contest.overlap * np.cumsum((gains - gains.mean()) ** 2))
     columns = {"saved": np.cumsum(saved), "low": centre - margin, "high": centre + margin}
     whole = (
         len(saved) if contest.target.objective.logarithmic else benchmark.sum()
     )  # a loss in logs is relative already
     return pd.DataFrame(columns, pd.Index(found.forecasts.time)) / whole
-
-
-def _critical_value(found: Evaluation, name: str) -> float:
-    """Counts the models as so many independent tries as would turn this one's p-value into its corrected one."""
-    alone, corrected = found.scores.p_value[name], found.scores.p_adjusted[name]
-    tries = np.log1p(-corrected) / np.log1p(-alone) if 0 < alone <= corrected < 1 else np.inf
-    return float(special.ndtri((1 - SIGNIFICANT) ** (1 / min(tries, len(found.contest.contenders)))))
 
 
 def fits(walk: WalkForward) -> pd.DataFrame:

@@ -1,9 +1,9 @@
 """The one pipeline from a panel to its verdict, whose last part also serves forecasts made elsewhere."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from evofx.backtest.folds import mean_train_fit
@@ -20,8 +20,10 @@ from evofx.models import Lineup
 from evofx.options import Settings
 from evofx.stats.backtest import Performance, performance
 from evofx.targets import target_named
-from evofx.verdict.artefacts import autocorrelation_artefact, wrong_units
+from evofx.verdict.artefacts import rollover_notice, wrong_units
 from evofx.verdict.contest import Contest
+from evofx.verdict.periods import period_records, scores_by_period
+from evofx.verdict.profit import profit_scores
 from evofx.verdict.reruns import Reruns, rerun_on_noise
 from evofx.verdict.scores import score
 from evofx.verdict.verdict import Verdict
@@ -59,6 +61,11 @@ class Evaluation:
     def test_steps(self) -> int:
         return len(self.forecasts)
 
+    @cached_property
+    def periods(self) -> pd.DataFrame:
+        """The scores in equal parts of the test period: a row for each part and model."""
+        return scores_by_period(self.contest)
+
     @property
     def holding(self) -> Performance | None:
         """Buying one unit and keeping it."""
@@ -82,8 +89,10 @@ class Evaluation:
             "series": self.series,
             "target": self.target,
             "test_steps": self.test_steps,
+            "impossible_moves": self.panel.impossible_moves,
             "notices": self.notices,
             "models": self.scores.to_dict("index"),
+            "periods": period_records(self.periods),
             "buy_and_hold": self.holding,
             "reruns": self.reruns,
             "verdict": self.verdict,
@@ -113,14 +122,13 @@ def evaluate_panel(
 
 
 def assess(panel: Panel, settings: Settings, contest: Contest, reruns: Reruns | None = None) -> Evaluation:
-    rows, train = contest.rows, settings["train"] if isinstance(settings["train"], int) else DEFAULT_TRAIN
+    rows = contest.rows
     terms = TradingTerms.of(panel, rows, contest.times, settings) if contest.target.directional else None
-    scores = score(contest, terms)
-    past_mean = pd.Series(panel.returns).rolling(train, min_periods=1).mean().fillna(0) * contest.target.horizon
-    drift = contest.expected.get("mean", past_mean.to_numpy()[panel.times.get_indexer(rows.times)])
-    verdict = Evidence(panel, contest, scores, terms, drift, reruns).verdict()
-    artefact = autocorrelation_artefact(panel.name, panel.returns[~np.isnan(panel.returns)])
-    notices = (*panel.notices, *([artefact, terms.notice] if terms else []), *wrong_units(scores, contest.target))
+    scores = score(contest)
+    if terms:
+        scores.update(profit_scores(contest, terms))
+    verdict = Evidence(contest, scores, settings, terms, reruns).verdict()
+    notices = (*panel.notices, terms and terms.notice, rollover_notice(contest), *wrong_units(scores, contest.target))
     forecasts = pd.DataFrame({"origin": rows.times, "time": contest.times, "actual": rows.outcomes} | contest.forecasts)
     return Evaluation(
         panel, settings, contest, terms, scores, forecasts, verdict, tuple(filter(None, notices)), reruns=reruns

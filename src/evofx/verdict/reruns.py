@@ -1,12 +1,13 @@
 """Repeats the whole training on histories with no direction to find, but the same volatility."""
 
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
+from evofx.arrays import Floats
 from evofx.backtest.folds import mean_train_fit
 from evofx.backtest.walk import walk_forward
 from evofx.backtest.walk_forward import WalkForward
@@ -18,13 +19,14 @@ from evofx.stats.significance import SIGNIFICANT
 from evofx.verdict.contest import Contest
 
 _ALARM = 0.01
+_PRICES = ("open", "high", "low", "close")
 
 
 @dataclass(frozen=True)
 class Reruns:
     """The whole training, repeated on histories whose returns had their signs flipped at random.
 
-    `statistic` is the real history's largest Clark-West statistic and `statistics` are the reruns'. `significant`
+    `statistic` is the real history's largest statistic of skill and `statistics` are the reruns'. `significant`
     counts the reruns that would have been called skilful; `look_ahead` says that they are too many for chance.
     `train_fit` and `noise_train_fit` are each model's mean R squared in training, on the real and flipped histories.
     """
@@ -53,12 +55,33 @@ class Summary(NamedTuple):
 
 
 def flipped(panel: Panel, rng: np.random.Generator) -> Panel:
-    """Every price's return takes one shared random sign a step, which keeps volatility and co-movement."""
+    """Every price's return takes one shared random sign a step, which keeps volatility and co-movement.
+
+    The bar that spans a flipped step is mirrored with it, so its high becomes its low. It keeps its volume and time.
+    """
     signs = rng.choice([-1.0, 1.0], len(panel.prices))
     steps = np.diff(np.log(panel.prices), prepend=np.log(panel.prices[0]))
-    inputs = (replace(each, values=each.values * signs) if each.kind == "return" else each for each in panel.inputs)
     prices = panel.prices[0] * np.exp(np.cumsum(signs * steps))
-    return replace(panel, prices=prices, returns=panel.returns * signs, inputs=tuple(inputs))
+
+    def mirrored(values: Floats, by: Floats = signs) -> Floats:
+        return prices * (values / panel.prices) ** by
+
+    bar = panel.bar
+    moved: dict[str, Any] = {name: mirrored(bar.columns[name]) for name in _PRICES if name in bar.columns}
+    if {"high", "low"} <= moved.keys():
+        moved["high"], moved["low"] = np.where(signs > 0, [moved["high"], moved["low"]], [moved["low"], moved["high"]])
+    if bar.spread is not None:
+        moved["spread"] = bar.spread * prices / panel.prices
+    inputs = (replace(each, values=each.values * signs) if each.kind == "return" else each for each in panel.inputs)
+    return replace(
+        panel,
+        prices=prices,
+        returns=panel.returns * signs,
+        inputs=tuple(inputs),
+        bar=replace(bar, **moved),
+        bar_close=mirrored(panel.bar_close),
+        next_open=None if panel.next_open is None else mirrored(panel.next_open, np.roll(signs, -1)),
+    )
 
 
 def rerun_on_noise(walk: WalkForward, lineup: Lineup, workers: Workers) -> Reruns:
@@ -90,6 +113,6 @@ def _rerun(original: Original, rerun: int) -> Summary:
 
 
 def _summarise(walk: WalkForward) -> Summary:
-    tests = Contest.of(walk).skill()
+    tests = Contest.of(walk).skill
     fits = {name: mean_train_fit(folds) for name, folds in walk.folds.items()}
     return Summary(float(tests.statistic.max()), bool(tests.p_adjusted.min() < SIGNIFICANT), fits)

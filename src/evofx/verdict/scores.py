@@ -1,51 +1,54 @@
-"""The contest's table: every model's accuracy, direction, significance and profit."""
-
-from dataclasses import asdict
+"""The contest's table: every model's accuracy, direction and significance. Its columns of profit are left empty."""
 
 import pandas as pd
 
 from evofx.arrays import Floats
-from evofx.backtest.trading import TradingTerms
-from evofx.stats.backtest import Ledger, performance
 from evofx.stats.losses import mae, ratio, rmse
-from evofx.stats.significance import mean_test
-from evofx.verdict.contest import Contest, corrected
+from evofx.stats.significance import clark_west, diebold_mariano
+from evofx.verdict.contest import Contest
+from evofx.verdict.profit import PROFIT_COLUMNS
 
 COLUMNS = (
     *("rmse_ratio", "mae_ratio", "r_squared", "qlike", "hit_rate", "hit_low", "hit_high", "direction_p_value"),
-    *("statistic", "p_value", "p_adjusted", "accuracy_p_value", "sharpe", "sharpe_low", "sharpe_high", "total_return"),
-    *("annual_return", "max_drawdown", "turnover", "break_even_bp", "profit_p_adjusted"),
+    *("statistic", "p_value", "p_adjusted", "accuracy_p_value", "clark_west_p_value", "diebold_mariano_p_value"),
+    *PROFIT_COLUMNS,
 )
 
 
-def score(contest: Contest, terms: TradingTerms | None) -> pd.DataFrame:
-    """One row a model. `terms` is None where nothing is traded."""
-    actual, benchmark = contest.actual, contest.benchmark
-    figures: dict[str, dict[str, float]] = {}
-    for name, expected in contest.expected.items():
-        figures[name] = {
-            "rmse_ratio": ratio(rmse(actual, expected), rmse(actual, benchmark)),
-            "mae_ratio": ratio(mae(actual, expected), mae(actual, benchmark)),
-            **contest.target.scores(actual, expected),
-        }
-    scores = pd.DataFrame.from_dict(figures, orient="index").join(contest.skill())
-    scores["accuracy_p_value"] = contest.more_accurate(contest.contenders, benchmark).p_value
-    if terms is not None:
-        ledgers = {name: terms.follow(expected) for name, expected in contest.expected.items()}
-        earned = {name: asdict(performance(ledger, terms.steps_per_year)) for name, ledger in ledgers.items()}
-        scores = scores.join(pd.DataFrame.from_dict(earned, orient="index"))
-        scores["profit_p_adjusted"] = _profit_p_values({name: ledgers[name] for name in contest.contenders}, terms)
+def score(contest: Contest) -> pd.DataFrame:
+    """One row a model."""
+    skill, names = contest.skill, contest.contenders
+    tests = {
+        "statistic": skill.statistic,
+        "p_value": skill.p_value,
+        "p_adjusted": skill.p_adjusted,
+        "accuracy_p_value": contest.more_accurate(names, contest.benchmark).p_value,
+    }
+    scores = accuracy(contest, list(contest.forecasts)).join(pd.DataFrame(tests | _textbook_tests(contest), names))
     return scores.reindex(columns=COLUMNS).astype(float).rename_axis("model")
 
 
-def _profit_p_values(ledgers: dict[str, Ledger], terms: TradingTerms) -> "pd.Series[float]":
-    """Without interest rates a steady position's gain may be pure carry, so only what timing adds is believed."""
-    p_values = _positive({name: ledger.net for name, ledger in ledgers.items()}).p_adjusted
-    if terms.has_carry:
-        return p_values
-    timing = {name: ledger.net - ledger.position.mean() * terms.returns for name, ledger in ledgers.items()}
-    return p_values.clip(lower=_positive(timing).p_adjusted)
+def accuracy(contest: Contest, names: list[str], rows: slice = slice(None)) -> pd.DataFrame:
+    """The named models' errors and hits on those rows."""
+    actual, benchmark = contest.actual[rows], contest.benchmark[rows]
+    root_mean_square, mean_absolute = rmse(actual, benchmark), mae(actual, benchmark)
+
+    def of(forecast: Floats) -> dict[str, float]:
+        return {
+            "rmse_ratio": ratio(rmse(actual, forecast), root_mean_square),
+            "mae_ratio": ratio(mae(actual, forecast), mean_absolute),
+            **contest.target.scores(actual, forecast, contest.overlap),
+        }
+
+    return pd.DataFrame([of(contest.scored[name][rows]) for name in names], names)
 
 
-def _positive(gains: dict[str, Floats]) -> pd.DataFrame:
-    return corrected(gains, {name: mean_test(each) for name, each in gains.items()})
+def _textbook_tests(contest: Contest) -> dict[str, list[float]]:
+    """The one-step tests as papers report them, to compare with those. They decide nothing."""
+    if contest.overlap > 1:
+        return {}
+    forecasts, benchmark = [contest.scored[name] for name in contest.contenders], contest.loss(contest.benchmark)
+    tests = {"diebold_mariano_p_value": [diebold_mariano(benchmark, contest.loss(each)).p_value for each in forecasts]}
+    if contest.target.directional:
+        tests["clark_west_p_value"] = [clark_west(contest.actual, each).p_value for each in forecasts]
+    return tests

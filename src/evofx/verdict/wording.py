@@ -7,51 +7,71 @@ import numpy as np
 import pandas as pd
 
 from evofx.arrays import Floats
+from evofx.backtest.splits import DEFAULT_TRAIN
 from evofx.backtest.trading import TradingTerms
-from evofx.data import Panel
 from evofx.models import MODELS, NETWORKS
-from evofx.stats.significance import SIGNIFICANT, clark_west, least_visible_correlation
-from evofx.verdict.artefacts import likely_leak
+from evofx.options import Settings
+from evofx.stats.contests import information_tests
+from evofx.stats.losses import r_squared
+from evofx.stats.significance import SIGNIFICANT
+from evofx.verdict import artefacts, power
 from evofx.verdict.contest import Contest
+from evofx.verdict.periods import only_stretch
+from evofx.verdict.profit import judge_profit
 from evofx.verdict.reruns import Reruns
-from evofx.verdict.verdict import Verdict
+from evofx.verdict.verdict import Verdict, p_text
 
-_IMPLAUSIBLE_R_SQUARED, _IMPLAUSIBLE_SHARPE = 0.02, 1.0
-
-
-def p_text(p_value: float) -> str:
-    digits = 4 if round(p_value, 3) == SIGNIFICANT else 3 if p_value < 0.1 else 2
-    return "p < 0.001" if p_value < 0.001 else f"p = {p_value:.{digits}f}"
+_MOST_PLAUSIBLE_SHARPE = {False: 1.0, True: 2.0}  # by whether steps are intraday, where costs keep most traders out
+_LEAST_PLAUSIBLE_VARIANCE_ERROR = 0.75  # even the true variance removes only a third of a squared return's error
 
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    """`past_mean` forecasts each next return by the mean of earlier ones, to tell skill from drift."""
-
-    panel: Panel
     contest: Contest
     scores: pd.DataFrame
+    settings: Settings
     terms: TradingTerms | None
-    past_mean: Floats
     reruns: Reruns | None = None
 
     def verdict(self) -> Verdict:
-        if not self.contest.actual.any():
+        contest, horizon = self.contest, self.contest.target.horizon
+        if not contest.rows.actual.any():
             text = (
-                f"{self.panel.name} never moves in the test period, so it is forecast at its level. "
+                f"{contest.panel.name} never moves in the test period, so it is forecast at its level. "
                 "No change is exactly right, and ratios to its error are undefined."
             )
-            return Verdict(False, None if self.terms is None else False, None, None, text)
-        caveat = self.contest.target.caveat(self.contest.rows)
-        sentences = [self._on_skill(), self._on_rivals(), self._on_profit(), self._on_doubt(), caveat]
-        tradable = None if self.terms is None else self._tradable
-        drift = self._skill and self._directional and self._is_drift
-        return Verdict(self._skill, tradable, self._best, self._p_value, " ".join(filter(None, sentences)), drift)
-
-    @cached_property
-    def _ranked(self) -> pd.DataFrame:
-        return self.scores.loc[self.contest.contenders].sort_values(
-            ["p_adjusted", "statistic"], ascending=[True, False]
+            return Verdict(False, None if self.terms is None else False, None, None, text, horizon=horizon)
+        profit = self.terms and judge_profit(contest, self.scores, self.terms, skill=self._skill, drift=self._drift)
+        doubt, on_prices = self._doubt(), artefacts.untradable_prices(contest.panel) if self._directional else []
+        caveats = [
+            artefacts.rollover_dip(contest),
+            artefacts.impossible_moves(contest.panel),
+            contest.target.caveat(contest.rows),
+        ]
+        sentences = [
+            *([*on_prices, doubt, self._on_skill()] if self._skill else [self._on_skill()]),
+            self._on_stretch(),
+            self._on_networks(),
+            self._on_drift(),
+            *([] if self._skill else on_prices),
+            profit.text if profit else "",
+            self._on_inputs() if self._skill and not doubt else "",
+            self._on_reruns(),
+            self._on_what_was_missed(),
+            *caveats,
+        ]
+        return Verdict(
+            skill=self._skill,
+            tradable=profit.tradable if profit else None,
+            best=self._best,
+            p_value=self._p_value,
+            text=" ".join(filter(None, sentences)),
+            drift=self._drift,
+            horizon=horizon,
+            detectable_r_squared=self._detectable,
+            doubtful=self._skill and bool(doubt or on_prices),
+            stretch=self._stretch,
+            caveats=tuple(filter(None, [*on_prices, *caveats])),
         )
 
     @property
@@ -60,11 +80,11 @@ class Evidence:
 
     @property
     def _best(self) -> str:
-        return str(self._ranked.index[0])
+        return self.contest.ranked[0]
 
     @property
     def _p_value(self) -> float:
-        return float(self._ranked.p_adjusted.iloc[0])
+        return float(self.contest.skill.p_adjusted.min())
 
     @property
     def _sees_future(self) -> bool:
@@ -74,103 +94,146 @@ class Evidence:
     def _skill(self) -> bool:
         return self._p_value < SIGNIFICANT and not self._sees_future
 
+    @property
+    def _train(self) -> int | None:
+        return self.settings["train"] if isinstance(self.settings["train"], int) else None
+
+    @cached_property
+    def _past_mean(self) -> Floats:
+        """Forecasts by the mean of earlier returns, which tell skill from drift."""
+        contest = self.contest
+        if "mean" in contest.scored and not contest.made_elsewhere:
+            return contest.scored["mean"]
+        means = pd.Series(contest.panel.returns).rolling(self._train or DEFAULT_TRAIN, min_periods=1).mean().fillna(0)
+        return contest.as_scored(means.to_numpy()[contest.origins] * contest.target.horizon)
+
+    @cached_property
+    def _mean_has_skill(self) -> bool:
+        return bool(information_tests(self.contest.bets_on([self._past_mean])).p_value[0] < SIGNIFICANT)
+
+    @cached_property
+    def _explained(self) -> float:
+        """The best R squared, of what is left after any drift."""
+        contest, drift = self.contest, self._past_mean * self._mean_has_skill
+        return max(r_squared(contest.actual - drift, contest.scored[name] - drift) for name in contest.contenders)
+
+    @property
+    def _explains_too_much(self) -> bool:
+        return self._explained > artefacts.most_plausible_r_squared(self.contest)
+
     @cached_property
     def _beats_mean(self) -> bool:
-        return bool(self.contest.more_accurate(self.contest.contenders, self.past_mean).p_adjusted.min() < SIGNIFICANT)
+        """A lead that comes from a few huge moves fails a test of accuracy, but is no drift."""
+        tests = self.contest.more_accurate(self.contest.contenders, self._past_mean)
+        return bool(tests.p_adjusted.min() < SIGNIFICANT) or self._explains_too_much
+
+    @cached_property
+    def _drift(self) -> bool:
+        return self._skill and self._directional and self._mean_has_skill and not self._beats_mean
+
+    @cached_property
+    def _stretch(self) -> tuple[str, str] | None:
+        return only_stretch(self.contest, self._best) if self._skill else None
+
+    @cached_property
+    def _detectable(self) -> float | None:
+        return power.detectable_r_squared(self.contest, self._train) if self._directional else None
+
+    def _doubt(self) -> str:
+        """Why the result is too good to believe, if it is."""
+        contest = self.contest
+        if not self._skill or self._drift or (self._directional and contest.panel.artefacts):
+            return ""
+        scores = self.scores.loc[contest.contenders]
+        if not self._directional:
+            if contest.target.horizon > 1 or not scores.rmse_ratio.min() < _LEAST_PLAUSIBLE_VARIANCE_ERROR:
+                return ""
+            figure = f"errors {1 - scores.rmse_ratio.min():.0%} smaller than {contest.target.words.benchmark}'s"
+        elif self._explains_too_much:
+            figure = f"R² {scores.r_squared.max():.1%}"
+        elif scores.sharpe.max() > _MOST_PLAUSIBLE_SHARPE[contest.panel.spacing.intraday]:
+            figure = f"a Sharpe ratio of {scores.sharpe.max():.1f} after costs"
+        else:
+            return ""
+        return (
+            f"This result is implausibly good for a traded currency {self._ahead} ({figure}), so suspect a leak of "
+            f"the future: check {artefacts.likely_leak(contest)}."
+        )
 
     @property
-    def _is_drift(self) -> bool:
-        return not self._beats_mean and clark_west(self.contest.actual, self.past_mean).p_value < SIGNIFICANT
-
-    @property
-    def _clusters(self) -> bool:
-        return bool(self.contest.more_accurate(["ewma"], self.contest.expected["constant"]).p_value.min() < SIGNIFICANT)
-
-    @property
-    def _tradable(self) -> bool:
-        may_be_carry = self._is_drift and not (self.terms and self.terms.has_carry)
-        return self._skill and not may_be_carry and bool(self._ranked.profit_p_adjusted.min() < SIGNIFICANT)
+    def _ahead(self) -> str:
+        horizon, step = self.contest.target.horizon, self.contest.panel.step
+        return f"one {step} ahead" if horizon == 1 else f"{horizon:,} {step}s ahead"
 
     def _on_skill(self) -> str:
-        benchmark = self.contest.target.words.benchmarks
-        period = f"over {len(self.contest.rows):,} out-of-sample {self.panel.step}s"
-        tried = len(self._ranked)
-        odds = p_text(self._p_value) + (f" after allowing for the {tried} models tried" if tried > 1 else "")
         if self.reruns and self._sees_future:
             return (
                 f"No verdict can be trusted: {self.reruns.significant} of {self.reruns.count} reruns on noise also "
                 "showed skill, so a model sees the future (look-ahead)."
             )
+        contest, benchmark, tried = self.contest, self.contest.target.words.benchmarks, len(self.contest.contenders)
+        period = f"over {len(contest.rows):,} out-of-sample {contest.panel.step}s"
+        if contest.target.horizon > 1:
+            cases = len(contest.rows) // contest.overlap
+            separate = f" (about {cases:,} that do not overlap)" if contest.overlap > 1 else ""
+            period = f"in {len(contest.rows):,} out-of-sample forecasts {self._ahead}{separate}"
+        odds = p_text(self._p_value) + (f" after allowing for the {tried:,} models tried" if tried > 1 else "")
         if not self._skill:
             return f"No evidence of skill: {period}, no model reliably beat {benchmark} (best: {self._best}, {odds})."
         if not self._directional:
             return f"Evidence of skill: {period}, {self._best} forecast volatility better than {benchmark} ({odds})."
-        less_accurate = self._ranked.rmse_ratio.iloc[0] > 1
-        but = f", though it was still less accurate than {benchmark}" if less_accurate else ""
+        less_accurate = self.scores.rmse_ratio[self._best] > 1
+        but = f", though they were still less accurate than {benchmark}" if less_accurate else ""
         return f"Evidence of skill: {period}, {self._best}'s forecasts carried information ({odds}){but}."
 
-    def _on_rivals(self) -> str:
-        sentence = ", and ".join(filter(None, [self._on_networks(), self._on_drift()]))
-        return sentence and f"{sentence[0].upper()}{sentence[1:]}."
-
-    def _on_drift(self) -> str:
-        if not self._skill or not self._directional:
+    def _on_stretch(self) -> str:
+        if not self._stretch:
             return ""
-        if self._is_drift:
-            return "nothing beat the past mean, so the skill is a steady drift that interest rates may offset"
-        return "the skill goes beyond the past mean" if self._beats_mean else "nothing reliably beat the past mean"
+        start, end = self._stretch
+        return f"The skill came from one stretch only, {start} to {end}, and the rest of the test shows none."
 
     def _on_networks(self) -> str:
-        expected = self.contest.expected
-        if not (networks := [name for name in expected if name in NETWORKS]):
+        scored = self.contest.scored
+        if self.contest.made_elsewhere or not (networks := [name for name in scored if name in NETWORKS]):
             return ""
-        simple = [name for name in expected if name in MODELS and name not in NETWORKS]
-        baseline = min(simple, key=lambda name: self.contest.loss(expected[name]).mean())
-        p_values = self.contest.more_accurate(networks, expected[baseline]).p_adjusted
-        if p_values.min() < SIGNIFICANT:
-            return (
-                f"the {p_values.idxmin()} network beat the best simple baseline ({baseline}, {p_text(p_values.min())})"
-            )
-        return f"no network reliably beat the best simple baseline ({baseline})"
+        simple = [name for name in scored if name in MODELS and name not in NETWORKS]
+        baseline = min(simple, key=lambda name: self.contest.loss(scored[name]).mean())
+        p_values = self.contest.more_accurate(networks, scored[baseline]).p_adjusted
+        if p_values.min() >= SIGNIFICANT:
+            return f"No network reliably beat the best simple baseline ({baseline})."
+        network = networks[p_values.argmin()]
+        return f"The {network} network beat the best simple baseline ({baseline}, {p_text(p_values.min())})."
 
-    def _on_profit(self) -> str:
-        if self.terms is None:
-            return ""
-        costs = f"costs of {self.terms.cost_text}"
-        if self._tradable:
-            trader = self._ranked.sort_values(["profit_p_adjusted", "sharpe"], ascending=[True, False]).iloc[0]
-            return (
-                f"It survives {costs}: {trader.name} earned {trader.annual_return:.1%} a year (Sharpe "
-                f"{trader.sharpe:.2f}), and would break even at {trader.break_even_bp:.1f} bp."
-            )
-        if self._skill and self._is_drift and not self.terms.has_carry:
-            return "It is not tradable as shown: add --rates to see what is left after interest."
-        caller = self._ranked.sort_values("direction_p_value").iloc[0]
-        if caller.direction_p_value * len(self._ranked) < SIGNIFICANT:
-            outcome = f"{costs} eat it" if caller.total_return <= 0 else f"its profit after {costs} is no proof"
-            return (
-                f"Direction is predictable ({caller.name} got {caller.hit_rate:.1%} of signs right, "
-                f"{p_text(caller.direction_p_value)}), but {outcome}: it breaks even at {caller.break_even_bp:.2f} bp."
-            )
-        return f"Nothing is shown to be tradable after {costs}."
+    def _on_drift(self) -> str:
+        if self._drift:
+            return "Nothing beat the past mean, so the skill is a steady drift, which interest rates may offset."
+        if self._skill and self._directional and self._mean_has_skill:
+            return "The rate has a steady drift, and the skill goes beyond it."
+        return ""
 
-    def _on_doubt(self) -> str:
-        if self._sees_future:
+    def _on_inputs(self) -> str:
+        if not self._directional or self._drift or not self.contest.panel.inputs:
             return ""
-        if not self._directional:
-            captured = not self._skill and self._clusters
-            return "Volatility does cluster, and EWMA already captures that." if captured else ""
-        if not self._skill:
-            correlation = least_visible_correlation(len(self.contest.rows), len(self._ranked))
+        return f"Skill from other series is most often a leak: check {artefacts.likely_leak(self.contest)}."
+
+    def _on_reruns(self) -> str:
+        reruns = self.reruns
+        if not (self._skill and reruns and reruns.p_value > max(SIGNIFICANT, 1 / (reruns.count + 1))):
+            return ""
+        return f"The reruns on noise do not confirm the skill ({p_text(reruns.p_value)})."
+
+    def _on_what_was_missed(self) -> str:
+        contest = self.contest
+        if self._skill or self._sees_future:
+            return ""
+        if self._detectable is None:
+            clusters = contest.more_accurate(["ewma"], contest.scored["constant"]).p_value[0] < SIGNIFICANT
+            return "Volatility does cluster, and EWMA already captures that." if clusters else ""
+        hits = 0.5 + np.arcsin(np.sqrt(self._detectable)) / np.pi
+        size = f"about {hits:.1%} right signs (R² {self._detectable:.{3 if self._detectable < 1e-3 else 2}%})"
+        if power.learns_edges(contest):
             return (
-                f"This much data would have shown an edge of about {0.5 + np.arcsin(correlation) / np.pi:.1%} right "
-                f"signs (R² {correlation**2:.2%}); a smaller one could be missed."
+                f"This much data would have shown an edge of {size} four times in five, if it came from one simple "
+                "cause; a smaller or more intricate one could be missed."
             )
-        strong = (
-            self._ranked.r_squared.max() > _IMPLAUSIBLE_R_SQUARED or self._ranked.sharpe.max() > _IMPLAUSIBLE_SHARPE
-        )
-        if self._is_drift or not (strong or self.panel.inputs):
-            return ""
-        leak = likely_leak(self.contest.rows, self.panel.name, made_elsewhere=self.contest.made_elsewhere)
-        opening = "This is implausibly good for a traded currency" if strong else "Such a result is most often a leak"
-        return f"{opening}: check {leak}."
+        return f"This much data would have shown an edge of {size} in these forecasts, four times in five."

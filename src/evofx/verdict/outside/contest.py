@@ -41,7 +41,7 @@ def judge_forecasts(panel: Panel, given: pd.DataFrame, settings: Settings, units
         name: in_target_units(name, models[name].to_numpy(float)[complete], rows, units) for name in models.columns
     }
     ours = {name: each[chosen] for name, each in table.target.benchmark_forecasts(table).items()}
-    found = assess(panel, settings, Contest(rows, steps.times[chosen], ours | theirs, made_elsewhere=True))
+    found = assess(panel, settings, Contest(panel, rows, steps.times[chosen], ours | theirs, made_elsewhere=True))
     notices = ["evofx cannot see how these forecasts were made, nor how many others were tried and dropped."]
     if left_out := len(given) - len(chosen):
         notices.append(f"Forecast rows left out, for a missing value or no matching step of the series: {left_out:,}.")
