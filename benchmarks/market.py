@@ -44,8 +44,8 @@ def growth() -> None:
 
 
 def shipped() -> None:
-    timings = alternately(*(partial(evofx.simulate, name) for name in SHIPPED), repeats=2)
-    print_table(["Scenario", "Seconds"], zip(SHIPPED, timings.round(1), strict=True))
+    timings = alternately(*(partial(evofx.simulate, name, jobs=1) for name in SHIPPED), repeats=2)
+    print_table(["Scenario", "Seconds"], zip(SHIPPED, timings.round(2), strict=True))
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ from evofx.data import SeriesLike
 from evofx.explanation.explanation import Explanation, explain_walk
 from evofx.options import Options, given_options
 from evofx.report import contest_blocks, explanation_text
-from evofx.report.page import Page, Section
+from evofx.report.page import NOTEBOOK_HINT, Page, Section
 from evofx.report.reported import Reported
 
 
@@ -37,9 +37,7 @@ class ExplainResult(Reported, Explanation):
         return page(self, self.command)
 
     def _summary(self) -> Page:
-        verdict = Section(
-            "Verdict", [*contest_blocks.verdict(self.verdict, self.forecast), contest_blocks.NOTEBOOK_HINT]
-        )
+        verdict = Section("Verdict", [*contest_blocks.verdict(self.verdict, self.forecast), NOTEBOOK_HINT])
         sections = [verdict, *explanation_text.sections(self), *contest_blocks.notices(self.notices)]
         return Page(explanation_text.title(self), sections)
 

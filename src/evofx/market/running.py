@@ -30,7 +30,8 @@ from evofx.market.state import (
 from evofx.market.trading import MOST_GROWTH, MOST_MISPRICING, advance
 
 _TRADER_STEPS_AT_ONCE = 2 * 10**6  # between progress reports, and chances to press Ctrl-C
-_MOST_AHEAD, _MOST_TRADER_STEPS_AHEAD = 500, 400_000  # a longer trial would cost more than asking the models does
+# Past these a trial costs more than it saves.
+_MOST_AHEAD, _MOST_TRADER_STEPS_AHEAD, _MOST_TRADERS_AHEAD = 500, 400_000, 25_000
 
 
 class _Market:
@@ -69,7 +70,7 @@ def run_market(scenario: Scenario, workers: Workers) -> SimulatedMarket:
     """The `workers` train the models."""
     market, times = _Market(scenario), _weekdays(scenario.steps)
     forecasters, limits = ForecastingTraders(scenario, times), market.accounts.limit.copy()
-    most_ahead = min(_MOST_AHEAD, _MOST_TRADER_STEPS_AHEAD // len(limits))
+    most_ahead = min(_MOST_AHEAD, _MOST_TRADER_STEPS_AHEAD // len(limits)) if len(limits) <= _MOST_TRADERS_AHEAD else 0
     guess, blow_up = np.zeros((0, forecasters.models)), None
     while market.rows < scenario.steps and not blow_up:
         forecasters.train(market.tape.price[: market.rows], workers)
@@ -119,9 +120,9 @@ def _cause(scenario: Scenario, accounts: Accounts, tape: Tape, row: int) -> str:
     side = 1 if tape.price[row] > tape.fundamental[row] else -1
     where = f"over {MOST_MISPRICING:g} times" if side > 0 else f"under 1/{MOST_MISPRICING:g} of"
     pushes = side * np.array([orders.sum() for orders in np.split(accounts.order, accounts.edges[1:-1])])
-    parameters = scenario.market_maker
-    pushed = parameters.impact * pushes.sum() / sum(group.limit * group.count for group in scenario.groups.values())
-    if pushed < -side * (1 - parameters.news) * np.log(tape.fundamental[row] / tape.fundamental[row - 1]):
+    maker = scenario.market_maker
+    pushed = maker.impact * pushes.sum() / sum(group.limit * group.count for group in scenario.groups.values())
+    if pushed < -side * (1 - maker.news) * np.log(tape.fundamental[row] / tape.fundamental[row - 1]):
         return f"the price fell behind the news, and would be {where} the fundamental. Raise market_maker.news"
     who = list(scenario.groups)[pushes.argmax()]
     if who == RULE_FOLLOWERS:

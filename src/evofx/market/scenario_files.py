@@ -13,10 +13,12 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from evofx.errors import InputError
+from evofx.files import expanded
 from evofx.market.scenario import Forecasters, Scenario
 
 SHIPPED = {path.stem: path for path in sorted(Path(__file__).with_name("scenarios").glob("*.toml"))}
 MOST_BYTES = 100_000
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16"]
 _EXPECTED = {"model_type": "Should be a table", "list_type": "Should be a list of tables, each headed [[forecasters]]"}
 
 ScenarioLike = str | os.PathLike[str] | Mapping[str, Any] | Scenario
@@ -38,7 +40,7 @@ def read_scenario(source: ScenarioLike, forecasters: Sequence[object] = (), **ch
 def _read_file(source: object) -> dict[str, Any]:
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"A scenario is a shipped name, a TOML file or a dictionary, not {brief(source)}.")
-    path = Path(source)
+    path = expanded(source)
     try:
         with (path if path.is_file() else SHIPPED.get(str(source), path)).open("rb") as stream:
             content = stream.read(MOST_BYTES + 1)
@@ -48,12 +50,10 @@ def _read_file(source: object) -> dict[str, Any]:
         ) from error
     if len(content) > MOST_BYTES:
         raise InputError(f"{source} is over {MOST_BYTES:,} bytes, too large to be a scenario. Give a TOML file.")
-    encoding = chardet.detect(content, include_encodings=["utf-8", "utf-8-sig", "utf-16"], no_match_encoding=None)[
-        "encoding"
-    ]
+    encoding = chardet.detect(content, include_encodings=_ENCODINGS, no_match_encoding=None)["encoding"]
     if encoding is None:
         raise InputError(f"{source} is not UTF-8 text. Give a TOML file, saved as UTF-8.")
-    text = content.decode(encoding)
+    text = content.decode(encoding, errors="replace")
     try:
         return {"name": path.stem[:80]} | tomllib.loads(text)
     except (ValueError, RecursionError) as error:

@@ -46,7 +46,7 @@ def advance(
             net[group], tape.traded[row, group] = _totals(accounts.order[edges[group] : edges[group + 1]])
 
         news = parameters.drift + parameters.volatility * shocks.shared[row, 0]
-        early, late = per_unit * net[FIRST_FORECASTERS:].sum(), per_unit * (net[RULES] + net[NOISE])
+        early, late = per_unit * _totals(net[FIRST_FORECASTERS:])[0], per_unit * (net[RULES] + net[NOISE])
         change = early + parameters.news * news + late
         price = tape.price[row] = tape.price[row - 1] * exp(change)
         fundamental = tape.fundamental[row] = tape.fundamental[row - 1] * exp(news)
@@ -118,6 +118,7 @@ def _order_by_side(sides: Floats, accounts: Accounts) -> None:
 
 @inlined
 def _totals(orders: Floats) -> tuple[float, float]:
+    """Net and gross. With NumPy's `sum`, loading the compiled code would import SciPy, for a tenth of a second."""
     net = gross = 0.0
     for trader in range(len(orders)):
         net += orders[trader]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from evofx.backtest.forecast import Forecast
 from evofx.report.contest_text import score_table, title
-from evofx.report.page import Block, Code, Note, Page, Section, Table, Tile
+from evofx.report.page import NOTEBOOK_HINT, Block, Code, Note, Page, Section, Table, Tile
 from evofx.report.terminal import number, price
 from evofx.stats.significance import SIGNIFICANT
 from evofx.verdict.verdict import Verdict
@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from evofx.verdict.evaluation import Evaluation
 
 _LIBRARIES = ("numpy", "numba", "pandas", "scipy", "statsmodels", "arch")
-NOTEBOOK_HINT = Note("The charts are in .figures, by title, and .save(folder) writes the whole report.")
 
 
 def summary(found: "Evaluation") -> Page:

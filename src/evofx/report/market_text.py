@@ -6,8 +6,7 @@ from evofx.data.reading import counted
 from evofx.market import SimulatedMarket
 from evofx.market.facts import FACTS
 from evofx.market.scenario import MARKET_MAKER
-from evofx.report.contest_blocks import NOTEBOOK_HINT
-from evofx.report.page import Note, Page, Section, Table
+from evofx.report.page import NOTEBOOK_HINT, Note, Page, Section, Table
 from evofx.report.terminal import heading, number, paragraph, price, stack
 
 EDGE_NOTE = (

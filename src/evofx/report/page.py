@@ -95,6 +95,8 @@ class Section:
         return Group(heading(self.heading), stack(*(paragraph(b) if isinstance(b, str) else b for b in shown)))
 
 
+NOTEBOOK_HINT = Note("The charts are in .figures, by title, and .save(folder) writes the whole report.")
+
 Block = str | Table | Chart | Tile | Note | Code | Section
 
 
