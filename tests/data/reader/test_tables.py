@@ -126,7 +126,7 @@ TICKERS = "Price,Close,Close,Open,Open\nTicker,^A,^B,^A,^B\nDate,,,,\n" + rows("
     ("text", "name"),
     [
         ("Datum|1 RUB|1 USD\n13.01.2020|0,3|1,1\nDatum|1 USD|1 ZAR\n14.01.2020|1,25|9\n15.01.2020|1,2|9\n", "USD"),
-        ("Date,GBP,EUR\n2020-01-13,0.8,1.1\nDate,EUR,GBP\n2020-01-14,1.25,0.8\n2020-01-15,1.2,0.8\n", "EUR"),
+        ("Date,GBP,EUR\n2020-01-13,0.8,1.1\nDATE,eur,gbp\n2020-01-14,1.25,0.8\n2020-01-15,1.2,0.8\n", "EUR"),
         (WIDE, "3"),
         (WIDE, "xudluss"),
         (WIDE, "Sterling"),
@@ -267,6 +267,7 @@ def test_skipped_rows_are_reported(file):
         ("Date,Close\n" + rows("{d},{p}", [1.1, '"1,250"', 1.2]), "", "line 3: '1,250'"),
         ("Date,Close\n" + rows("{d},{c}"), "", "line 2: the row has 3 cells, but the header names 2"),
         ("Date,Close\n" + rows("{d},{p}", [1.1, '"1.25', 1.2]), "", "line 3: a quotation mark is never closed"),
+        ("Date,Close\ntoday,1.31\n2020-01-15,1.25\n2020-01-14,1.27\n", "", "line 2: 'today' is not a date"),
         ("Date,Close\n2020-13-45,1.3\n" + rows("{d},{p}"), "", "line 2: '2020-13-45' is not a date"),
         ("Date,Close\n" + rows("{d},{p}") + "2020-02-30,1.3\n", "", "line 5: '2020-02-30' is not a date"),
         ("Date,Close\n2020-01-10,1\n,1.3\n" + rows("{d},{p}"), "", "line 3: '' is not a date"),

@@ -5,7 +5,7 @@ from collections import Counter
 from datetime import date
 from functools import cache, lru_cache
 from itertools import product
-from typing import Final
+from typing import Literal
 from unicodedata import category
 
 from evofx.data.reader.headers import fold
@@ -15,8 +15,8 @@ Meanings = tuple[date | None, ...]
 NO_DATE: Meanings = (None,) * len(ORDERS)
 
 _MONTH_LANGUAGES = "id hu ro cs uk ru tr pl nb da sv nl it pt es fr de_AT de en"
-_WIDTHS: Final = ("wide", "abbreviated")
-_CONTEXTS: Final = ("format", "stand-alone")  # Slavic names change within a date
+_WIDTHS: tuple[Literal["wide", "abbreviated"], ...] = ("wide", "abbreviated")
+_CONTEXTS: tuple[Literal["format", "stand-alone"], ...] = ("format", "stand-alone")  # Slavic names change in a date
 _WEEKDAY_LANGUAGES = "nl it pt es fr de en"
 _FILLERS = "t m d de del den of at st nd rd th er p r года \N{CYRILLIC SMALL LETTER GHE} \N{CYRILLIC SMALL LETTER ER}"
 _IGNORED = set(fold(_FILLERS).split())

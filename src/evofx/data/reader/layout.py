@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from dataclasses import replace
-from itertools import pairwise, zip_longest
+from itertools import chain, pairwise, zip_longest
 
 import numpy as np
 import pyarrow as pa
@@ -100,10 +100,13 @@ def find_body(rows: Rows) -> tuple[int, int] | None:
     start = next((row for row in dated[key][:4] if row > heading), start)
     usual = Counter(frozenset(numbers[row]) for row in dated[key]).most_common(1)[0][0] - {anchor}
 
+    first = start
+
     def is_data(row: int) -> bool:
         """Rows with no value or a mistyped date are data too: they must be reported, not taken for headers."""
         cell = _cell(rows[row], anchor)
-        return stamp_form(cell) is not None or (cell[:1].isdigit() and usual <= numbers[row])
+        alike = any(_decimals(_cell(rows[row], c)) == _decimals(_cell(rows[first], c)) > 1 for c in usual)
+        return stamp_form(cell) is not None or ((cell[:1].isdigit() or alike) and usual <= numbers[row])
 
     for row in range(start - 1, -1, -1):
         if any(rows[row]):
@@ -117,23 +120,24 @@ def _under_one_header(grid: Grid, header: list[str], start: int, anchor: int) ->
     """Where the header comes again with a series added, dropped or moved, the rows rewritten under a single one."""
     if not _cell(header, anchor):
         return None
-    again = start + np.flatnonzero(pc.equal(grid.cells(anchor, np.arange(start, len(grid.rows))), header[anchor]))
+    dates = pc.utf8_lower(grid.cells(anchor, np.arange(start, len(grid.rows))))
+    again: list[int] = (start + np.flatnonzero(pc.equal(dates, header[anchor].lower()))).tolist()
     later = [list(filter(None, grid.texts(row, row + 1)[0])) for row in again]
     if all(names == list(filter(None, header)) for names in later):
         return None
-    header = list(filter(None, header))
-    everything = list(dict.fromkeys(name for names in (header, *later) for name in names))
-    for row, names in zip(again, later, strict=True):
-        changed = set(names) ^ set(header)
-        if any(map(role_of, changed)) or len(changed) >= len(names) or len(set(names)) < len(names):
-            raise second_table(grid.origin.at(grid.lines[row]))
-    rows = [*grid.texts(0, start - 1), everything]
-    for first, end in pairwise([start - 1, *again.tolist(), len(grid.rows)]):
-        names, *section = grid.texts(first, end)
-        if any(any(row[len(names) :]) for row in section):
-            raise second_table(grid.origin.at(grid.lines[first]))
-        places = [names.index(name) if name in names else len(names) for name in everything]
-        rows += [[_cell(row, place) for place in places] for row in section]
+    first = {name.lower() for name in header if name}
+    everything: dict[str, str] = {}
+    for name in filter(None, chain(header, *later)):
+        everything.setdefault(name.lower(), name)
+    rows = [*grid.texts(0, start - 1), list(everything.values())]
+    for top, end in pairwise([start - 1, *again, len(grid.rows)]):
+        names, *section = grid.texts(top, end)
+        places = {name.lower(): place for place, name in enumerate(names) if name}
+        changed, repeats = first ^ set(places), sum(map(bool, names)) > len(places)
+        unheaded = any(any(row[len(names) :]) for row in section)
+        if any(map(role_of, changed)) or len(changed) >= len(places) or repeats or unheaded:
+            raise second_table(grid.origin.at(grid.lines[top]))
+        rows += [[_cell(row, places.get(name, len(names))) for name in everything] for row in section]
     # An unfinished last line keeps the cell in which it ends as its last.
     while grid.unfinished and len(rows[-1]) > 1 and not rows[-1][-1]:
         rows[-1].pop()
@@ -194,6 +198,10 @@ def _month_by_month(grid: Grid, rows: Rows) -> Grid | None:
             order = np.argsort([date for date, _ in cells], kind="stable")
             return Grid(grid.origin, pa.array(cells, ROWS).take(order), lines[order], grid.separator) if years else None
     return None
+
+
+def _decimals(cell: str) -> int:
+    return len(found[1]) if (found := re.search(r"\d[.,](\d+)$", cell)) else 0
 
 
 def _cell(row: list[str], column: int) -> str:
