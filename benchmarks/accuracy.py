@@ -10,7 +10,6 @@ from sklearn.ensemble import HistGradientBoostingRegressor
 import evofx
 from benchmarks.planted import FRESH_RULES, HARDER_RULES, RULES, TUNING_RULES, planted
 from benchmarks.tables import print_table
-from evofx.backtest.forecast import live_forecast
 from evofx.models import NETWORKS
 from evofx.models.ensemble import combine
 
@@ -53,7 +52,7 @@ def real_rows() -> Iterator[list[str]]:
         yield [
             currency,
             f"{result.scores.rmse_ratio['ensemble']:.4f}",
-            *(f"{share:.1%}" for share in (*coverage, live_forecast(result.walk, 63, 0.95).coverage)),
+            *(f"{share:.1%}" for share in (*coverage, result.walk.prediction(63, 0.95).coverage)),
             *(f"{np.round(qlike['ensemble'] - qlike[rival], 4):+.4f}" for rival in ("ewma", "garch")),
         ]
 

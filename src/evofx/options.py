@@ -35,7 +35,7 @@ class Option:
     def checked(self, value: Any) -> Any:
         if self.typed is bool and not isinstance(value, bool):
             raise InputError(f"{self.flag} must be True or False, not {value!r}.")
-        if self.limits is None:
+        if self.limits is None or (self.typed is str and isinstance(value, date)):
             return value
         if self.typed is str and isinstance(value, str):
             if not value.strip().lstrip("+-").replace(",", "").isdecimal():
@@ -58,6 +58,10 @@ class Settings(TypedDict, total=False):
     horizon: Annotated[
         int | str | None,
         Option("--horizon", str, "H", "Steps ahead, or a tenor: 2w, 3m, 1y.", limits=(1, 10_000), training=False),
+    ]
+    level: Annotated[
+        float | None,
+        Option("--level", float, "X", "The range's probability. Default: 0.9.", limits=(0.01, 0.999), training=False),
     ]
     train: Annotated[
         int | Literal["all"] | None,
@@ -122,8 +126,10 @@ class Options(Settings, total=False):
         ),
     ]
     rates: Annotated[
-        "tuple[SeriesLike, SeriesLike] | None",
-        Option("--rates", tuple[str, str], "BASE QUOTE", "Interest rates in percent a year.", training=False),
+        "tuple[SeriesLike | float, SeriesLike | float] | None",
+        Option(
+            "--rates", tuple[str, str], "BASE QUOTE", "Interest in percent a year: series or numbers.", training=False
+        ),
     ]
     models: Annotated[
         Iterable[object] | None,

@@ -7,13 +7,13 @@ from typing import Any, Unpack
 from rich.console import RenderableType
 
 from evofx.api.repeating import command_line, series_word
-from evofx.backtest.forecast import live_forecast
 from evofx.data import SeriesLike
 from evofx.explanation.explanation import Explanation, explain_walk
 from evofx.options import Options, given_options
 from evofx.report import contest_blocks, explanation_text
 from evofx.report.page import NOTEBOOK_HINT, Page, Section
 from evofx.report.reported import Reported
+from evofx.verdict.forecast import live_forecast
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -50,6 +50,6 @@ def explain(model: str | os.PathLike[str], series: SeriesLike, **options: Unpack
     from evofx.api.saved_models import apply_model
 
     given, (walk, verdict, notices, files) = given_options(options), apply_model(model, series, options)
-    explanation = explain_walk(walk, live_forecast(walk), verdict, notices)
+    explanation = explain_walk(walk, live_forecast(walk, verdict), verdict, notices)
     command = command_line("explain", model, series_word(series, given), given=given)
     return ExplainResult(**vars(explanation), command=command, files_read=files)

@@ -1,15 +1,17 @@
 """One call's series and options: checked, loaded, and put through the pipeline."""
 
+import re
 from collections.abc import Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from numbers import Real
 from pathlib import Path
 from typing import Any, Self
 
 from evofx.backtest.walk import Checkpoint
 from evofx.compute.workers import Workers, open_workers, unwatched
 from evofx.data import Panel, Series, SeriesLike, align, load, load_rate
-from evofx.errors import InputError, require_count
+from evofx.errors import InputError, require_count, require_number
 from evofx.models import Lineup, line_up
 from evofx.options import MOST_INPUTS, Settings, given_options, settings_of
 from evofx.report.saved import files_of
@@ -21,7 +23,7 @@ class Request:
     given: dict[str, Any]
     settings: Settings
     inputs: tuple[Series, ...]
-    rates: tuple[Series, Series] | None
+    rates: tuple[Series | float, Series | float] | None
 
     @classmethod
     def of(cls, options: Mapping[str, Any]) -> Self:
@@ -29,8 +31,10 @@ class Request:
         settings, inputs, rates = settings_of(given), given.get("inputs", ()), given.get("rates", ())
         require_count("The number of inputs", len(inputs), 0, MOST_INPUTS)
         if len(rates) not in (0, 2):
-            raise InputError("--rates takes two series: the base currency's interest rate, then the quote currency's.")
-        pair = (load_rate(rates[0]), load_rate(rates[1])) if rates else None
+            raise InputError(
+                "--rates takes two series or numbers: the base currency's interest rate, then the quote currency's."
+            )
+        pair = (interest_rate(rates[0]), interest_rate(rates[1])) if rates else None
         return cls(given, settings, tuple(map(load, inputs)), pair)
 
     def load(self, series: SeriesLike) -> Series:
@@ -55,3 +59,13 @@ class Request:
     def files(self, *others: object) -> frozenset[Path]:
         """Those that the call reads."""
         return files_of(*others, *self.inputs, *(self.rates or ()))
+
+
+def interest_rate(source: Any, when: str | None = None) -> Series | float:
+    """A series, or one number for all time, in percent a year."""
+    if isinstance(source, str) and re.fullmatch(r"[+-]?(\d+[.,]?\d*|\.\d+) ?%?", source.strip()):
+        source = float(source.replace(",", ".").replace("%", ""))
+    if not isinstance(source, Real):
+        return load_rate(load(source, when=when, kind="level"))
+    require_number("An interest rate in --rates", source, -20, 1000)
+    return float(source)

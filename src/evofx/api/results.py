@@ -8,7 +8,6 @@ from rich.console import RenderableType
 from evofx.api.explaining import ExplainResult
 from evofx.api.repeating import command_line, series_word
 from evofx.api.request import Request
-from evofx.backtest.forecast import live_forecast
 from evofx.explanation.explanation import explain_walk
 from evofx.report import contest_blocks, contest_text
 from evofx.report.page import Page
@@ -16,6 +15,7 @@ from evofx.report.reported import Reported
 from evofx.report.saved import Saved
 from evofx.verdict.diagnostics import diagnose
 from evofx.verdict.evaluation import Evaluation
+from evofx.verdict.forecast import live_forecast
 from evofx.verdict.screen import Screening
 
 
@@ -48,7 +48,7 @@ class Result(Reported, Evaluation):
     def explain(self) -> ExplainResult:
         """Why the forecast is what it is, and how far to trust it."""
         walk = self.own_walk()
-        explanation = explain_walk(walk, self.forecast or live_forecast(walk), self.verdict, self.notices)
+        explanation = explain_walk(walk, self.forecast or live_forecast(walk, self.verdict), self.verdict, self.notices)
         return ExplainResult(**vars(explanation), command=self.command, files_read=self.files_read)
 
     def __rich__(self) -> RenderableType:

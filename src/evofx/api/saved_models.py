@@ -2,10 +2,11 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from evofx.api.request import Request
+from evofx.api.request import Request, interest_rate
 from evofx.backtest.walk_forward import WalkForward
 from evofx.data import Series, SeriesLike, load
 from evofx.errors import InputError
@@ -17,7 +18,7 @@ from evofx.store.model_file import ModelFile, load_model
 from evofx.store.schema import StoredSource
 from evofx.verdict.verdict import Verdict
 
-_FREE_OPTIONS = ("inputs", "rates", "name", "when", "kind", "end", "jobs", "progress")
+_FREE_OPTIONS = ("level", "inputs", "rates", "name", "when", "kind", "end", "jobs", "progress")
 
 
 class Applied(NamedTuple):
@@ -39,7 +40,9 @@ def apply_model(path: str | os.PathLike[str], series: SeriesLike, options: Mappi
             raise InputError(f"{flag(key)} is fixed by the saved model. Leave it out, or train a new model with it.")
     sources = {key: _as_before(given.get(key), getattr(model.stored, key), key) for key in ("inputs", "rates")}
     request = Request.of({**model.settings, "end": None, "when": model.stored.series.when, **given, **sources})
-    walk = carry_forward(model, request.panel(series))
+    walk = carry_forward(
+        replace(model, settings=model.settings | {"level": request.settings["level"]}), request.panel(series)
+    )
     return Applied(walk, model.verdict, (*walk.panel.notices, *staleness(walk)), request.files(path, series))
 
 
@@ -49,10 +52,15 @@ def _as_trained(key: str, value: Any, model: ModelFile) -> bool:
     return bool(value == model.settings.get(key))
 
 
-def _as_before(given: Sequence[SeriesLike] | None, saved: tuple[StoredSource, ...], key: str) -> list[Series]:
+def _as_before(given: Sequence[Any] | None, saved: tuple[StoredSource, ...], key: str) -> Sequence[Series | float]:
     """The series that the model needs, timed and entered as in training unless they say otherwise."""
     sources = [source.spec for source in saved if source.spec] if given is None else given
+    if key == "rates" and not saved:
+        return sources  # for the forward rate alone
     if len(sources) != len(saved):
         names = ", ".join(source.name for source in saved) or "nothing"
         raise InputError(f"The model was trained with {flag(key)} {names}. Give just the same series, in that order.")
-    return [load(source, when=was.when, kind=was.kind) for source, was in zip(sources, saved, strict=True)]
+    return [
+        interest_rate(source, was.when) if key == "rates" else load(source, when=was.when, kind=was.kind)
+        for source, was in zip(sources, saved, strict=True)
+    ]

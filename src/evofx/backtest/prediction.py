@@ -1,79 +1,96 @@
-"""Ranges and probabilities, from forecast variance and the size of past errors relative to it."""
+"""The distribution of the return over a horizon, at each origin of a walk, beside what came of it."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
-from evofx.arrays import Flags, Floats
-from evofx.errors import InputError
-from evofx.features.moves import in_units, lagged
-from evofx.stats.losses import ratio
-from evofx.stats.smoothing import decayed_sum, ewma_variance, running_mean
-from evofx.targets import Window
+from evofx.arrays import Flags, Floats, Integers
+from evofx.data import Panel
+from evofx.distribution import Distribution, Moves, Scale, drift, support
+from evofx.stats.ranges import RangeRecord, score_ranges
 
 DEFAULT_LEVEL = 0.9
-_PERSISTENCE = 0.99  # of a variance's gap to its long-run level, per step
-_DRIFT_MEMORY = 0.998
-_ERRORS_KEPT = 2000
-_TAIL_DEGREES = 6  # Student's t with about the kurtosis of standardised currency returns
-
-
-def require_measurable(horizon: int, rows: int) -> None:
-    if horizon > rows // 4:
-        raise InputError(f"--horizon {horizon:,} is too long to measure on {rows:,} steps. Use at most {rows // 4:,}.")
 
 
 @dataclass(frozen=True, eq=False)
 class Prediction:
-    """For each out-of-sample row, the log return over the horizon: as forecast, and as it turned out (or NaN)."""
+    """Log returns, one for each out-of-sample origin. `actual` is NaN where it is still to come, and `low` and `high`
+    are the ends of the range at `level`. `support` is the share of the models' live forecast that its centre takes."""
 
-    centre: Floats
-    low: Floats
-    high: Floats
-    p_up: Floats
+    distribution: Distribution
     actual: Floats
+    level: float
+    support: float
+
+    @property
+    def centre(self) -> Floats:
+        return self.distribution.centre
+
+    @cached_property
+    def low(self) -> Floats:
+        return self.distribution.quantile((1 - self.level) / 2)
+
+    @cached_property
+    def high(self) -> Floats:
+        return self.distribution.quantile((1 + self.level) / 2)
+
+    @property
+    def p_up(self) -> Floats:
+        return self.distribution.chance_above(0.0)
 
     @property
     def held(self) -> Flags:
         return (self.low <= self.actual) & (self.actual <= self.high)
 
+    @cached_property
+    def record(self) -> RangeRecord:
+        return score_ranges(self.actual, self.low, self.high, self.level, self.distribution.horizon)
+
     @property
     def coverage(self) -> float:
         """The share of past ranges that held the outcome."""
-        return ratio(self.held.sum(), float(np.sum(~np.isnan(self.actual))))
+        return self.record.coverage
 
 
 def predict(
-    table: Window, expected: Floats, variance: Floats, horizon: int = 1, level: float = DEFAULT_LEVEL
+    scale: Scale,
+    origins: Integers,
+    actual: Floats,
+    horizon: int,
+    level: float,
+    *,
+    expected: Floats | None = None,
+    variance: Floats | None = None,
 ) -> Prediction:
-    """`expected` and `variance` forecast the next return on the table's last rows.
+    """`origins` are rows of the scale's moves. The models may have forecast the return from each, or its variance."""
 
-    Later steps are expected to return what has been forecast on average, which is near zero unless the rate drifts.
-    Earlier rows lend their errors too, under EWMA, so that the first ranges already have a record.
-    """
-    first = len(table) - len(expected)
-    expected = expected + (horizon - 1) * (1 - _DRIFT_MEMORY) * decayed_sum(expected, _DRIFT_MEMORY)
-    centre = np.concatenate([np.zeros(first), expected])
-    variance = np.concatenate([ewma_variance(table.returns[:first]), variance])
-    lasting = np.mean(_PERSISTENCE ** np.arange(horizon))
-    deviation = np.sqrt(horizon * (lasting * variance + (1 - lasting) * running_mean(table.returns**2, 0.999)))
+    def on_all_rows(values: Floats) -> Floats:
+        spread = np.full(len(scale.moves.returns), np.nan)
+        spread[origins] = values
+        return spread
 
-    moved = np.concatenate([[0], np.cumsum(table.step_returns)])
-    actual = np.append(moved[horizon:] - moved[:-horizon], np.full(horizon, np.nan))[: len(table)]
-    errors = np.where(np.isnan(actual) | (deviation == 0), np.nan, np.abs(in_units(actual - centre, deviation, np.inf)))
-    half_width = (deviation * _past_quantile(errors, horizon, level))[first:]
-    strength = in_units(centre, deviation) * np.sqrt(_TAIL_DEGREES / (_TAIL_DEGREES - 2))
-    p_up = special.stdtr(_TAIL_DEGREES, strength[first:])
-    return Prediction(expected, expected - half_width, expected + half_width, p_up, actual[first:])
+    centre = np.zeros(len(scale.moves.returns)) if horizon == 1 else drift(scale, horizon)
+    shares = np.zeros(len(origins))
+    if expected is not None:
+        # At one step the ensemble's weights have a long record behind them. At longer horizons they have few cases.
+        shares = shares + 1 if horizon == 1 else support(on_all_rows(expected), scale, horizon, centre)[origins]
+        centre[origins] = shares * expected + (1 - shares) * centre[origins]
+    distribution = Distribution.around(centre, scale, horizon, None if variance is None else on_all_rows(variance))
+    return Prediction(distribution[origins], actual, level, float(shares[-1]))
 
 
-def _past_quantile(errors: Floats, horizon: int, level: float) -> Floats:
-    """Of the errors complete by each row. While few of them are independent, it leans on the normal quantile."""
-    recent = pd.Series(errors).rolling(_ERRORS_KEPT * horizon, min_periods=0)
-    measured = lagged(recent.quantile(level).fillna(0).to_numpy(), horizon)
-    independent, prior_weight = lagged(recent.count().to_numpy(), horizon) / horizon, 1 / (1 - level)
-    normal = special.ndtri((1 + level) / 2)
-    blended: Floats = (independent * measured + prior_weight * normal) / (independent + prior_weight)
-    return blended
+def scale_of(panel: Panel) -> Scale:
+    """From all that the panel knows of the size of its moves."""
+    bar, times = panel.bar, panel.times
+    return Scale.of(
+        Moves(
+            returns=panel.returns,
+            times=panel.market_times.to_numpy(),
+            steps_per_day=max(1, round(pd.Timedelta(days=1) / panel.spacing.length)),
+            high_low=None if bar.high is None or bar.low is None else np.log(bar.high / bar.low),
+            realised=bar.variance,
+            fixed_times=None if times.tz is None else times.tz_convert(None).to_numpy(),
+        )
+    )

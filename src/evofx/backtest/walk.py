@@ -12,9 +12,9 @@ import numpy as np
 from evofx.backtest.folds import Fold, Folds, fit_fold
 from evofx.backtest.splits import Schedule, require_history
 from evofx.backtest.walk_forward import WalkForward
-from evofx.compute.workers import Workers, unwatched
+from evofx.compute.workers import Workers
 from evofx.data import Panel
-from evofx.models import Fitted, Lineup, build_model
+from evofx.models import Fitted, Lineup
 from evofx.models.lineup import slow_models
 from evofx.options import Settings
 from evofx.targets import Window, tabulate, target_named
@@ -39,7 +39,7 @@ def walk_forward(
     *,
     rerun: int = 0,
 ) -> WalkForward:
-    """`rerun` numbers a history made of noise, which needs no ranges, and is 0 for the real one."""
+    """`rerun` numbers a history made of noise, and is 0 for the real one."""
     require_history(panel.name, len(panel.prices))
     target = target_named(settings["target"], panel.steps_to(settings["horizon"] or 1))
     table = tabulate(panel, target, plain=settings["plain"], lags=settings["lags"])
@@ -48,12 +48,7 @@ def walk_forward(
     if checkpoint:
         walk = replace(walk, folds=checkpoint.resume(walk))
     _fill(walk, _Shared(table, schedule, lineup, settings["seed"], rerun), workers, checkpoint)
-    if rerun or not (name := target.variance_model):
-        return walk
-    beside = replace(walk, folds={name: []})
-    shared = _Shared(table, schedule, {name: build_model(name, settings)}, settings["seed"], 0)
-    _fill(beside, shared, replace(workers, watch=unwatched), None)
-    return replace(walk, variance=beside.folds[name])
+    return walk
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,34 +1,34 @@
 """A walk and the forecasts that follow from it. Backtests and live forecasts both come from here."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from evofx.arrays import Floats
-from evofx.backtest.folds import Fold, Folds, joined
-from evofx.backtest.prediction import DEFAULT_LEVEL, Prediction, predict
+from evofx.arrays import Floats, Integers
+from evofx.backtest.folds import Folds, joined
+from evofx.backtest.prediction import DEFAULT_LEVEL, Prediction, predict, scale_of
 from evofx.backtest.splits import Schedule, Split
 from evofx.data import Panel
+from evofx.distribution import Scale
 from evofx.models import ENSEMBLE, Fitted
 from evofx.models.ensemble import combine
 from evofx.options import Settings
-from evofx.stats.smoothing import ewma_variance
 from evofx.targets import Target, Window
-from evofx.targets.table import outcome_times
+from evofx.targets.table import origins, outcome_times
+from evofx.targets.target import sums_ahead
 
 
 @dataclass(frozen=True, eq=False)
 class WalkForward:
-    """`folds` has a list for each model. `variance` are those of the target's variance model, if it has one."""
+    """`folds` has a list for each model."""
 
     panel: Panel
     settings: Settings
     table: Window
     schedule: Schedule
     folds: Folds
-    variance: list[Fold] = field(default_factory=list)
 
     @property
     def target(self) -> Target:
@@ -60,12 +60,27 @@ class WalkForward:
         forecasts = {name: joined(folds) for name, folds in self.folds.items()}
         return forecasts | {ENSEMBLE: combine(self.rows, forecasts, plain=self.settings["plain"])}
 
-    def prediction(self, horizon: int | None = None, level: float = DEFAULT_LEVEL) -> Prediction:
-        horizon = horizon or self.target.horizon
-        expected = self.rows.unknown_part(self.forecasts[ENSEMBLE]) / self.target.horizon
-        if not self.target.directional:
-            return predict(self.table, np.zeros(len(self.rows)), expected, horizon, level)
-        variance = (
-            ewma_variance(self.table.returns)[self.schedule.train :] + joined(self.variance) / self.target.horizon
-        ) / 2
-        return predict(self.table, expected, variance, horizon, level)
+    def prediction(self, horizon: int | None = None, level: float | None = None) -> Prediction:
+        """By default, at the horizon that the models learnt. At any other, their forecasts play no part."""
+        horizon, level = horizon or self.target.horizon, level or self.settings["level"] or DEFAULT_LEVEL
+        if horizon == self.target.horizon:
+            return replace(self._own_prediction, level=level)
+        return predict(self.scale, self._origins, sums_ahead(self.rows.step_returns, horizon), horizon, level)
+
+    @cached_property
+    def scale(self) -> Scale:
+        return scale_of(self.panel)
+
+    @cached_property
+    def _origins(self) -> Integers:
+        """Where `rows` stand in the panel."""
+        return np.flatnonzero(origins(self.panel.returns))[self.schedule.train :]
+
+    @cached_property
+    def _own_prediction(self) -> Prediction:
+        forecast = {
+            "expected" if self.target.directional else "variance": self.rows.unknown_part(self.forecasts[ENSEMBLE])
+        }
+        return predict(
+            self.scale, self._origins, self.rows.next_returns, self.target.horizon, DEFAULT_LEVEL, **forecast
+        )

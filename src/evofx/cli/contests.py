@@ -22,19 +22,28 @@ def evaluate(series: SeriesArgument, out: OutFolder = None, as_json: JsonFlag = 
         say("Add --out DIR for the report with charts (report.html), and every forecast and trade.")
 
 
-@taking(*SHARED)
+@taking(*(name for name in SHARED if name != "horizon"))
 def forecast(
     series: SeriesArgument,
-    level: Annotated[float, Option(metavar="X", help="Probability that the range holds the rate.")] = 0.9,
+    horizons: Annotated[
+        list[str] | None,
+        Option("--horizon", metavar="H", help="Steps ahead, a tenor (2w, 3m, 1y) or a date; repeatable."),
+    ] = None,
+    above: Annotated[list[float] | None, Option(metavar="RATE", help="The chance of rising past this rate.")] = None,
+    below: Annotated[list[float] | None, Option(metavar="RATE", help="The chance of falling past this rate.")] = None,
+    exposure: Annotated[
+        float | None, Option(metavar="AMOUNT", help="The risk on this much base currency; negative if you owe it.")
+    ] = None,
     using: Annotated[Path | None, Option(metavar="MODEL", help="A saved model to use, instead of training.")] = None,
     out: OutFolder = None,
     as_json: JsonFlag = False,
     **options: Any,
 ) -> None:
-    """The next rate and its range, with the verdict beside it."""
+    """Where the rate can be at each horizon, with the verdict beside it."""
     require_writable(out, evofx.ForecastResult, series, using, options=options)
+    options |= {"horizon": horizons, "above": above, "below": below, "exposure": exposure}
     with working() as progress:
-        result = evofx.forecast(series, level=level, using=using, **options, progress=progress)
+        result = evofx.forecast(series, using=using, **options, progress=progress)
     show(result, as_json=as_json, out=out)
 
 

@@ -15,15 +15,15 @@ _VARIANCE = 1.7  # of an outcome, in squared scales
 _WILDEST = 5.0  # scales
 
 
-def support(forecast: Floats, scale: Scale, horizon: int) -> Floats:
-    """The share of each row's forecast (NaN where there is none) that the earlier ones have earned, from 0 to 1.
+def support(forecast: Floats, scale: Scale, horizon: int, start: Floats | float = 0.0) -> Floats:
+    """How far from `start` toward each row's forecast (NaN where none) the earlier ones justify going, from 0 to 1.
 
     It is the slope of outcomes on forecasts, shrunk to nothing until its t-statistic, with overlap, is significant.
     """
     unit = scale.over(horizon)
     unit = np.where(unit > 0, unit, np.nan)
-    outcome = np.clip(totals_after(scale.moves.capped, horizon) / unit, -_WILDEST, _WILDEST)
-    expected = np.where(np.isnan(outcome), np.nan, np.clip(forecast / unit, -_WILDEST, _WILDEST))
+    outcome = np.clip((totals_after(scale.moves.capped, horizon) - start) / unit, -_WILDEST, _WILDEST)
+    expected = np.where(np.isnan(outcome), np.nan, np.clip((forecast - start) / unit, -_WILDEST, _WILDEST))
     decay = 1 - 1 / (_RECORD_MEMORY * horizon)
     product, square = (
         decayed_sum(np.nan_to_num(once_complete(expected * each, horizon)), decay) for each in (outcome, expected)

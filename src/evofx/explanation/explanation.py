@@ -5,7 +5,6 @@ from typing import Any
 
 import pandas as pd
 
-from evofx.backtest.forecast import Forecast
 from evofx.backtest.walk_forward import WalkForward
 from evofx.explanation.networks import NetworkExplanation, explain_network
 from evofx.explanation.trust import TrackRecord
@@ -14,6 +13,7 @@ from evofx.models import Evolved
 from evofx.models.ensemble import ensemble_weights
 from evofx.models.lineup import ENSEMBLE
 from evofx.targets import Target
+from evofx.verdict.forecast import Forecast
 from evofx.verdict.verdict import Verdict
 
 

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from typing import TYPE_CHECKING
 
-from evofx.backtest.forecast import Forecast
 from evofx.report.contest_text import score_table, title
+from evofx.report.forecast_text import percent, record_words, volatility_words
 from evofx.report.page import NOTEBOOK_HINT, Block, Code, Note, Page, Section, Table, Tile
 from evofx.report.terminal import number, price
 from evofx.stats.significance import SIGNIFICANT
+from evofx.verdict.forecast import Forecast
 from evofx.verdict.verdict import Verdict
 from evofx.version import __version__
 
@@ -36,14 +37,13 @@ def verdict(finding: Verdict, ahead: Forecast | None) -> list[Block]:
         tiles.append(Tile("Tradable", "On paper" if finding.tradable else "Not shown", "after costs", marked=True))
     if ahead is None:
         return [*tiles, finding.text]
-    held = "" if ahead.coverage is None else f"held {ahead.coverage:.1%} of the time"
     odds = "" if ahead.p_up is None or ahead.low == ahead.high else f"; {ahead.p_up:.0%} chance of a rise"
-    spread = "" if ahead.volatility is None else f"; deviation {ahead.volatility:.3%}"
+    spread = "" if ahead.volatility is None else f"; volatility {volatility_words(ahead)}"
     tiles += [
-        Tile(f"Forecast for {ahead.time}", price(ahead.rate), f"from {price(ahead.last)}{odds}{spread}"),
-        Tile(f"{ahead.level:.0%} range", f"{price(ahead.low)} to {price(ahead.high)}", held),
+        Tile(f"Forecast for {ahead.due}", price(ahead.rate), f"from {price(ahead.last)}{odds}{spread}"),
+        Tile(f"{percent(ahead.level)} range", f"{price(ahead.low)} to {price(ahead.high)}", record_words(ahead.ranges)),
     ]
-    return [*tiles, finding.text]
+    return [*tiles, *(f"Warning: {each}" for each in ahead.warnings), finding.text]
 
 
 def scores(found: "Evaluation") -> list[Block]:

@@ -9,7 +9,6 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from evofx.arrays import Floats
-from evofx.backtest.forecast import Forecast
 from evofx.backtest.trading import HOLDING, TradingTerms
 from evofx.data import Panel
 from evofx.models.lineup import ENSEMBLE
@@ -17,6 +16,7 @@ from evofx.report.charts import BLUE, GREEN, GREY, INK, ORANGE, PALE, band, bars
 from evofx.report.page import Chart
 from evofx.targets import Target
 from evofx.verdict.diagnostics import Calibration, Group, Profits
+from evofx.verdict.forecast import Forecast
 from evofx.verdict.reruns import Reruns
 
 _RECENT = 60
@@ -35,7 +35,7 @@ def prices(panel: Panel, ahead: Forecast) -> Chart:
         height=220,
         showlegend=False,
     )
-    reading = f"The latest prices, then the ensemble's forecast as a dot, with its {ahead.level:.0%} range."
+    reading = f"The latest prices, then the ensemble's forecast as a dot, with its {100 * ahead.level:g}% range."
     return Chart("Price and forecast", figure, reading)
 
 

@@ -4,10 +4,9 @@ from typing import TYPE_CHECKING
 
 from rich.console import Group, RenderableType
 
-from evofx.backtest.forecast import Forecast
-from evofx.report.terminal import figures, heading, number, paragraph, price, stack
+from evofx.report.forecast_text import forecast_block, verdict_block
+from evofx.report.terminal import figures, heading, number, paragraph, stack
 from evofx.verdict.reruns import Reruns
-from evofx.verdict.verdict import Verdict
 
 if TYPE_CHECKING:
     from evofx.verdict.evaluation import Evaluation
@@ -19,13 +18,9 @@ def evaluation(found: "Evaluation") -> RenderableType:
         heading(title(found)),
         figures(*score_table(found), bold=found.verdict.best),
         _reruns(found.reruns) if found.reruns else None,
-        _verdict(found.verdict),
-        _forecast(found.forecast) if found.forecast else None,
+        verdict_block(found.verdict),
+        forecast_block(found.forecast) if found.forecast else None,
     )
-
-
-def outlook(series: str, ahead: Forecast, verdict: Verdict) -> RenderableType:
-    return stack(heading(series), _forecast(ahead), _verdict(verdict))
 
 
 def screening(found: "Screening") -> RenderableType:
@@ -40,7 +35,7 @@ def screening(found: "Screening") -> RenderableType:
         tests = (number(row["rmse_ratio"], ".4f"), number(row["p_value"], "p"), number(row["p_adjusted"], "p"))
         rows.append((row["series"], f"{row['test_steps']:,}", best, *tests, flags))
     table = figures(("series", "steps", "best", "RMSE ratio", "p alone", "p of all", ""), rows)
-    return stack(*verdicts, table, Group(*failures) if failures else None, _verdict(found.verdict))
+    return stack(*verdicts, table, Group(*failures) if failures else None, verdict_block(found.verdict))
 
 
 def title(found: "Evaluation") -> str:
@@ -61,19 +56,6 @@ def score_table(found: "Evaluation") -> tuple[list[str], list[list[str]]]:
     return ["model", *columns], rows
 
 
-def forecast_sentences(ahead: Forecast) -> str:
-    sentences = [
-        f"{price(ahead.rate)}, from {price(ahead.last)} on {ahead.origin}.",
-        f"The {ahead.level * 100:g}% range is {price(ahead.low)} to {price(ahead.high)}"
-        + ("." if ahead.coverage is None else f"; such ranges held {ahead.coverage:.1%} of the time."),
-    ]
-    if ahead.volatility is not None:
-        sentences.append(f"The next return's deviation is forecast at {ahead.volatility:.3%}.")
-    if ahead.p_up is not None and ahead.low < ahead.high:
-        sentences.append(f"The chance of a rise is {ahead.p_up:.0%}.")
-    return " ".join(sentences)
-
-
 def rerun_sentences(reruns: Reruns) -> str:
     as_good = round(reruns.p_value * (reruns.count + 1)) - 1
     text = f"{as_good} of {reruns.count} did as well as the real history (p = {reruns.p_value:.3f})."
@@ -85,14 +67,6 @@ def rerun_sentences(reruns: Reruns) -> str:
             f"and {reruns.noise_train_fit[name]:.2%} in pure noise."
         )
     return text
-
-
-def _verdict(verdict: Verdict) -> RenderableType:
-    return Group(heading("Verdict"), paragraph(verdict.text))
-
-
-def _forecast(ahead: Forecast) -> RenderableType:
-    return Group(heading(f"Forecast for {ahead.time}"), paragraph(forecast_sentences(ahead)))
 
 
 def _reruns(reruns: Reruns) -> RenderableType:

@@ -13,9 +13,9 @@ from evofx.explanation.explanation import Explanation
 from evofx.explanation.machine import Machine
 from evofx.explanation.networks import NetworkExplanation
 from evofx.explanation.trust import TrackRecord
-from evofx.report import contest_text
+from evofx.report.forecast_text import forecast_block, verdict_block
 from evofx.report.page import Section, Table
-from evofx.report.terminal import number, stack
+from evofx.report.terminal import heading, number, stack
 from evofx.targets import Target
 
 BASIS_POINTS = 1e4
@@ -37,7 +37,7 @@ def sections(found: Explanation) -> list[Section]:
 
 
 def terminal(found: Explanation) -> RenderableType:
-    return stack(contest_text.outlook(title(found), found.forecast, found.verdict), *sections(found))
+    return stack(heading(title(found)), forecast_block(found.forecast), verdict_block(found.verdict), *sections(found))
 
 
 def title(found: Explanation) -> str:

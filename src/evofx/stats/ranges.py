@@ -81,7 +81,7 @@ def christoffersen(misses: Flags, horizon: int = 1) -> float:
     """The p-value that a miss says nothing of the next outcome that does not overlap it (Christoffersen 1998)."""
     pairs = np.bincount(2 * misses[:-horizon] + misses[horizon:], minlength=4).reshape(2, 2)
     if not (pairs.sum(axis=0).all() and pairs.sum(axis=1).all()):
-        return float("nan")
+        return np.nan
     return _likelihood_ratio_test(pairs, np.outer(pairs.sum(axis=1), pairs.sum(axis=0)) / pairs.sum(), horizon)
 
 

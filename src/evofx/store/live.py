@@ -43,9 +43,7 @@ def carry_forward(model: ModelFile, fresh: Panel) -> WalkForward:
         ]
 
     folds = {name: extended(each) for name, each in model.folds.items()}
-    return WalkForward(
-        panel, settings, table, replace(model.schedule, rows=len(table)), folds, extended(model.variance)
-    )
+    return WalkForward(panel, settings, table, replace(model.schedule, rows=len(table)), folds)
 
 
 def staleness(walk: WalkForward) -> tuple[str, ...]:
@@ -76,7 +74,9 @@ def _spliced(stored: StoredModel, fresh: Panel, refit_row: int) -> Panel:
     old, new = times <= cut, fresh.times > cut
 
     def join(before: NDArray[Any] | None, after: NDArray[Any]) -> NDArray[Any]:
-        return np.concatenate([np.full(old.sum(), np.nan) if before is None else before[old], after[new]])
+        return np.concatenate(
+            [np.full((old.sum(), *after.shape[1:]), np.nan) if before is None else before[old], after[new]]
+        )
 
     bar: dict[str, Any] = {part: join(saved.bar.get(part), after) for part, after in fresh.bar.columns.items()}
     clock = times.tz_localize(None) + (fresh.market_times[0] - fresh.times[0].tz_localize(None))
@@ -92,7 +92,7 @@ def _spliced(stored: StoredModel, fresh: Panel, refit_row: int) -> Panel:
             replace(each, name=before.name, values=join(before.values, each.values))
             for before, each in zip(saved.inputs, fresh.inputs, strict=True)
         ),
-        rates=None if saved.rates is None or fresh.rates is None else join(saved.rates, fresh.rates),
+        rates=None if fresh.rates is None else join(saved.rates, fresh.rates),
         bar=replace(fresh.bar, **bar),
         bar_close=join(saved.bar_close, fresh.bar_close),
         next_open=None if fresh.next_open is None else join(saved.next_open, fresh.next_open),

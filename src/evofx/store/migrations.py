@@ -21,6 +21,8 @@ def from_format_1(old: Json) -> Json:
         for each in _features_1(list(zip(names, kinds, strict=True)), old["settings"])
     ]
     models = {name: [_fold_1(fold, features) for fold in folds] for name, folds in old.pop("tracks").items()}
+    if old["settings"]["target"] != "volatility":
+        del models["garch"]  # it was fitted for the ranges alone
     inputs = zip(names[1:], kinds[1:], array_of(old["data"]["inputs"]), strict=True)
     data = old["data"] | {"bar": {}, "bar_close": old["data"]["prices"], "next_open": None, "market_times": None}
     return old | {
@@ -28,7 +30,6 @@ def from_format_1(old: Json) -> Json:
         "schedule": old["schedule"] | {"horizon": 1, "expanding": False},
         "data": data | {"inputs": [{"name": name, "kind": kind, "values": row} for name, kind, row in inputs]},
         "features": {},
-        "variance": [] if old["settings"]["target"] == "volatility" else models.pop("garch"),
         "models": models,
     }
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from evofx.backtest.folds import Fold, Folds
+from evofx.backtest.folds import Folds
 from evofx.backtest.splits import Schedule
 from evofx.backtest.walk_forward import WalkForward
 from evofx.data import Panel, Series
@@ -35,7 +35,7 @@ class Provenance(NamedTuple):
 
     series: Series
     inputs: Sequence[Series]
-    rates: Sequence[Series]
+    rates: Sequence[Series | float]
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +46,6 @@ class ModelFile:
     settings: Settings
     schedule: Schedule
     folds: Folds
-    variance: list[Fold]
     verdict: Verdict | None
 
     @classmethod
@@ -62,8 +61,7 @@ class ModelFile:
             raise ValueError("the schedule does not cover the data")
         if stored.verdict and not all(each[-1].fitted for each in folds.values()):
             raise ValueError("a model has no final fit")
-        variance = [fold.restored() for fold in stored.variance]
-        return cls(stored, settings, schedule, folds, variance, stored.verdict.restored() if stored.verdict else None)
+        return cls(stored, settings, schedule, folds, stored.verdict.restored() if stored.verdict else None)
 
 
 def stored_model(walk: WalkForward, provenance: Provenance, verdict: Verdict | None = None) -> StoredModel:
@@ -79,7 +77,6 @@ def stored_model(walk: WalkForward, provenance: Provenance, verdict: Verdict | N
             "data": _data(walk.panel),
             "features": checksums(walk.table, walk.schedule),
             "models": {name: [StoredFold.of(fold) for fold in folds] for name, folds in walk.folds.items()},
-            "variance": [StoredFold.of(fold) for fold in walk.variance],
         }
     )
 
@@ -131,7 +128,9 @@ def load_model(path: Path) -> ModelFile:
     )
 
 
-def _source(series: Series) -> StoredSource:
+def _source(series: Series | float) -> StoredSource:
+    if not isinstance(series, Series):
+        return StoredSource(name=str(series), spec=str(series), when=None, kind="level")
     return StoredSource(name=series.name, spec=series.spec, when=series.given.when, kind=series.kind)
 
 

@@ -250,4 +250,3 @@ class StoredModel(Stored):
     data: StoredData
     features: dict[str, float]
     models: dict[str, list[StoredFold]]
-    variance: list[StoredFold]

@@ -35,7 +35,6 @@ class Return(Target):
     objective = Objective
     power = 1
     largest = LARGEST_MOVE
-    variance_model = "garch"
 
     def features(self, sources: Sources) -> Columns:
         return direction_features(sources)
@@ -73,5 +72,5 @@ class Return(Target):
     def benchmark_forecasts(self, table: Window) -> dict[str, Floats]:
         return {"no-change": table.known}
 
-    def bounds(self, rows: Window, low: Floats, high: Floats) -> tuple[Floats, Floats]:
+    def bounds(self, rows: Window, low: Floats, high: Floats, level: float) -> tuple[Floats, Floats]:
         return rows.expecting(low), rows.expecting(high)

@@ -50,8 +50,6 @@ class Target(ABC):
     largest: ClassVar[float]
     """In those units, the largest outcome that a model learns from."""
     steps_averaged: ClassVar[int] = 1
-    variance_model: ClassVar[str | None] = None
-    """A model that is fitted for the ranges alone."""
 
     def known(self, returns: Floats) -> Floats:
         """The part of each row's outcome that is already known, given the returns into the rows."""
@@ -96,8 +94,8 @@ class Target(ABC):
         """The benchmarks' forecasts of every row, with no walk, to set beside forecasts made elsewhere."""
 
     @abstractmethod
-    def bounds(self, rows: Window, low: Floats, high: Floats) -> tuple[Floats, Floats]:
-        """A range of the next return, in the target's units."""
+    def bounds(self, rows: Window, low: Floats, high: Floats, level: float) -> tuple[Floats, Floats]:
+        """A range of the outcome, from that of the next return at the same level."""
 
 
 def sums_ahead(values: Floats, steps: int) -> Floats:

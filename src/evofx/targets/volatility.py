@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+import scipy
 
 from evofx.arrays import Floats
 from evofx.features.feature import Columns, Sources
@@ -16,6 +17,7 @@ from evofx.targets.rows import Window
 from evofx.targets.target import Target, Words, sums_ahead
 
 _LARGEST_QLIKE_GAP = 5.0
+_MOST_DEGREES = 5
 _CONSTANT_ROWS = 1000
 
 
@@ -99,5 +101,8 @@ class Volatility(Target):
         constant = pd.Series(table.returns**2).rolling(_CONSTANT_ROWS, min_periods=1).mean().to_numpy()
         return {"constant": self.horizon * constant, "ewma": self.horizon * ewma_variance(table.returns)}
 
-    def bounds(self, rows: Window, low: Floats, high: Floats) -> tuple[Floats, Floats]:
-        return 0 * low, high**2
+    def bounds(self, rows: Window, low: Floats, high: Floats, level: float) -> tuple[Floats, Floats]:
+        """From zero. A sum of squares is about chi-squared, with few degrees of freedom as volatility is uncertain."""
+        degrees = _MOST_DEGREES * self.horizon / (_MOST_DEGREES + self.horizon - 1)
+        narrowing = scipy.special.chdtri(degrees, 1 - level) / degrees / scipy.special.chdtri(1, 1 - level)
+        return np.zeros(len(low)), narrowing * ((high - low) / 2) ** 2

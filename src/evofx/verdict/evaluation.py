@@ -7,7 +7,6 @@ from typing import Any
 import pandas as pd
 
 from evofx.backtest.folds import mean_train_fit
-from evofx.backtest.forecast import Forecast, live_forecast
 from evofx.backtest.splits import DEFAULT_TRAIN
 from evofx.backtest.trading import TradingTerms
 from evofx.backtest.walk import Checkpoint, walk_forward
@@ -19,9 +18,11 @@ from evofx.jsonable import jsonable
 from evofx.models import Lineup
 from evofx.options import Settings
 from evofx.stats.backtest import Performance, performance
+from evofx.stats.ranges import RangeRecord
 from evofx.targets import target_named
 from evofx.verdict.artefacts import rollover_notice, wrong_units
 from evofx.verdict.contest import Contest
+from evofx.verdict.forecast import Forecast, live_forecast
 from evofx.verdict.periods import period_records, scores_by_period
 from evofx.verdict.profit import profit_scores
 from evofx.verdict.reruns import Reruns, rerun_on_noise
@@ -46,6 +47,7 @@ class Evaluation:
     verdict: Verdict
     notices: tuple[str, ...]
     forecast: Forecast | None = None
+    ranges: RangeRecord | None = None
     reruns: Reruns | None = None
     walk: WalkForward | None = None
 
@@ -94,6 +96,7 @@ class Evaluation:
             "models": self.scores.to_dict("index"),
             "periods": period_records(self.periods),
             "buy_and_hold": self.holding,
+            "ranges": self.ranges,
             "reruns": self.reruns,
             "verdict": self.verdict,
         }
@@ -109,14 +112,17 @@ def evaluate_panel(
     walk = walk_forward(panel, settings, lineup, workers, checkpoint)
     reruns = rerun_on_noise(walk, lineup, workers) if settings["reruns"] else None
     found, ranges = assess(panel, settings, Contest.of(walk), reruns), walk.prediction()
-    low, high = (bound[: found.test_steps] for bound in walk.target.bounds(walk.rows, ranges.low, ranges.high))
+    low, high = (
+        bound[: found.test_steps] for bound in walk.target.bounds(walk.rows, ranges.low, ranges.high, ranges.level)
+    )
     train_fits = pd.Series({name: mean_train_fit(folds) for name, folds in walk.folds.items()})
     return replace(
         found,
         scores=found.scores.assign(train_fit=train_fits),
         forecasts=found.forecasts.assign(low=low, high=high),
         notices=(*found.notices, *_notices_of_walk(walk)),
-        forecast=live_forecast(walk),
+        forecast=live_forecast(walk, found.verdict),
+        ranges=ranges.record,
         walk=walk,
     )
 
