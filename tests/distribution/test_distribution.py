@@ -161,4 +161,4 @@ def test_a_forecast_is_supported_as_far_as_it_came_true():
     cause = np.repeat(noise(200, 1, 0.002), 50)
     scale = Scale.of(Moves(cause + noise(10_000)))
     shares = [support(times * 5 * cause, scale, 5)[-1] for times in (1, 2, -1)]
-    assert shares == pytest.approx([1, 0.5, 0], abs=0.15)
+    assert shares == pytest.approx([1, 0.5, 0], abs=0.1)

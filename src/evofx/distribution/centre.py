@@ -18,7 +18,8 @@ _WILDEST = 5.0  # scales
 def support(forecast: Floats, scale: Scale, horizon: int, start: Floats | float = 0.0) -> Floats:
     """How far from `start` toward each row's forecast (NaN where none) the earlier ones justify going, from 0 to 1.
 
-    It is the slope of outcomes on forecasts, shrunk to nothing until its t-statistic, with overlap, is significant.
+    It is nothing until the slope of outcomes on forecasts is significant, allowing for overlap, and then grows with
+    the evidence. A slope that is reliably under 1 holds it back.
     """
     unit = scale.over(horizon)
     unit = np.where(unit > 0, unit, np.nan)
@@ -30,8 +31,9 @@ def support(forecast: Floats, scale: Scale, horizon: int, start: Floats | float 
     )
     earned = (product > 0) & (square > 0)
     slope = np.where(earned, product, 0) / np.where(earned, square, 1)
-    t_squared = slope * product / (horizon * _VARIANCE)
-    return np.minimum(slope, 1) * (1 - _LEAST_T**2 / np.maximum(t_squared, _LEAST_T**2))
+    t_squared = np.maximum(slope * product / (horizon * _VARIANCE), _LEAST_T**2)
+    shares: Floats = np.minimum(slope * (1 + 2 / np.sqrt(t_squared)), 1) * (1 - _LEAST_T**2 / t_squared)
+    return shares
 
 
 def drift(scale: Scale, horizon: int) -> Floats:
