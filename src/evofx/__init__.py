@@ -7,13 +7,15 @@ from evofx.version import __version__ as __version__
 
 if TYPE_CHECKING:
     from evofx.api.contests import evaluate as evaluate
-    from evofx.api.contests import judge as judge
     from evofx.api.contests import screen as screen
     from evofx.api.contests import train as train
     from evofx.api.explaining import ExplainResult as ExplainResult
     from evofx.api.explaining import explain as explain
     from evofx.api.forecasting import ForecastResult as ForecastResult
     from evofx.api.forecasting import forecast as forecast
+    from evofx.api.judging import JudgeResult as JudgeResult
+    from evofx.api.judging import StrategiesResult as StrategiesResult
+    from evofx.api.judging import judge as judge
     from evofx.api.results import Result as Result
     from evofx.api.results import ScreenResult as ScreenResult
     from evofx.api.series import describe as describe
@@ -33,9 +35,10 @@ if TYPE_CHECKING:
 
 # Each name is imported on first use, so that the command starts at once.
 _EXPORTS = {
-    "api.contests": ("evaluate", "judge", "screen", "train"),
+    "api.contests": ("evaluate", "screen", "train"),
     "api.explaining": ("ExplainResult", "explain"),
     "api.forecasting": ("ForecastResult", "forecast"),
+    "api.judging": ("JudgeResult", "StrategiesResult", "judge"),
     "options": ("Options",),
     "api.results": ("Result", "ScreenResult"),
     "api.series": ("describe",),

@@ -6,11 +6,12 @@ from arch.bootstrap import MCS, SPA
 from scipy import signal, stats
 from statsmodels.emplike.descriptive import DescStatUV
 
+from evofx.stats.significance import adjusted_by
 from evofx.stats.strategies import (
-    best_by_luck,
     best_set,
     deflated_sharpe,
     luckiest_sharpe,
+    luckiest_statistics,
     overfitting_probability,
     profit_statistics,
 )
@@ -21,8 +22,12 @@ def noise(steps, count, seed=0, shared=0.7):
     return shared * rng.normal(size=(steps, 1)) + np.sqrt(1 - shared**2) * rng.normal(size=(steps, count))
 
 
+def corrected(returns, statistics):
+    return adjusted_by(*luckiest_statistics(returns), stats.norm.sf(statistics))
+
+
 def least_p_value(returns):
-    return best_by_luck(returns, profit_statistics(returns, np.zeros(len(returns)))).min()
+    return corrected(returns, profit_statistics(returns, np.zeros(len(returns)))).min()
 
 
 @pytest.mark.filterwarnings("ignore::FutureWarning")
@@ -50,8 +55,8 @@ def test_the_correction_agrees_with_arch_s_test_of_superior_predictive_ability()
 
 def test_copies_count_once_and_independent_strategies_count_in_full():
     one, apart = noise(2000, 1), noise(2000, 10, shared=0)
-    assert best_by_luck(one * np.arange(1, 11), np.full(10, 2.0)) == pytest.approx(stats.norm.sf(2), abs=0.004)
-    assert best_by_luck(apart, np.full(10, 2.0)) == pytest.approx(1 - stats.norm.cdf(2) ** 10, abs=0.012)
+    assert corrected(one * np.arange(1, 11), np.full(10, 2.0)) == pytest.approx(stats.norm.sf(2), abs=0.004)
+    assert corrected(apart, np.full(10, 2.0)) == pytest.approx(1 - stats.norm.cdf(2) ** 10, abs=0.012)
 
 
 @pytest.mark.parametrize("kind", ["crashes", "smoothed"])
@@ -70,7 +75,7 @@ def test_returns_that_fool_a_t_test_raise_few_false_alarms(kind):
 
 def test_idle_strategies_are_never_significant():
     returns = np.column_stack([np.zeros(500), 0.3 + noise(500, 2)])
-    p_values = best_by_luck(returns, profit_statistics(returns, np.zeros(500)))
+    p_values = corrected(returns, profit_statistics(returns, np.zeros(500)))
     assert p_values[0] == 1 > 0.001 > p_values[1]
     assert least_p_value(np.zeros((50, 3))) == 1
 

@@ -1,4 +1,4 @@
-"""The functions that train, compare and judge."""
+"""The functions that train and compare."""
 
 import os
 from collections.abc import Iterable, Iterator
@@ -8,12 +8,11 @@ import pandas as pd
 
 from evofx.api.request import Request
 from evofx.api.results import Result, ScreenResult
-from evofx.data import Panel, SeriesLike, ecb_currencies, read_columns
+from evofx.data import Panel, SeriesLike, ecb_currencies
 from evofx.errors import InputError
 from evofx.files import expanded
 from evofx.models import MODELS
-from evofx.options import OPTIONS, Options, listed
-from evofx.verdict.outside import judge_forecasts
+from evofx.options import Options, listed
 from evofx.verdict.screen import Unreadable, screen_panels
 
 
@@ -42,26 +41,6 @@ def train(
     found = request.evaluate(target, checkpoints)
     checkpoints.finish(found.own_walk(), found.verdict)
     return Result.of(found, request, "evaluate", series, model=save)
-
-
-def judge(
-    series: SeriesLike,
-    forecasts: str | os.PathLike[str] | pd.DataFrame,
-    *,
-    units: str | None = None,
-    **options: Unpack[Options],
-) -> Result:
-    """The same verdict on one-step forecasts made elsewhere.
-
-    `forecasts` has a column headed `origin` (when made) or `time` (what for), and a column for each model.
-    `units` is "prices", "returns" or "percent", needed only where the values do not show which.
-    """
-    request = Request.of(options)
-    if unused := [key for key in request.given if OPTIONS[key].training]:
-        known = ", ".join(key for key, option in OPTIONS.items() if not option.training)
-        raise InputError(f"judge trains nothing, so it takes no {unused[0]}. Its options: {known}.")
-    found = judge_forecasts(request.panel(series), read_columns(forecasts), request.settings, units)
-    return Result.of(found, request, "judge", series, forecasts, *(("--as", units) if units else ()))
 
 
 def screen(series: Iterable[SeriesLike] | pd.DataFrame | None = None, **options: Unpack[Options]) -> ScreenResult:

@@ -10,7 +10,7 @@ from typing import Annotated
 
 from typer import Exit, Option, Typer
 
-from evofx.cli import contests, data, explaining, simulating, studies
+from evofx.cli import contests, data, explaining, judging, simulating, studies
 from evofx.cli.console import say, silence
 from evofx.errors import InputError
 from evofx.version import __version__
@@ -29,7 +29,7 @@ for command in (
     contests.forecast,
     contests.train,
     explaining.explain,
-    contests.judge,
+    judging.judge,
     contests.screen,
     simulating.simulate,
     studies.reproduce,

@@ -1,4 +1,4 @@
-"""The commands that train, compare, judge and forecast."""
+"""The commands that train, compare and forecast."""
 
 from pathlib import Path
 from typing import Annotated, Any
@@ -8,7 +8,6 @@ from typer import Argument, Option
 import evofx
 from evofx.cli.console import require_writable, say, show, working
 from evofx.cli.options import SHARED, JsonFlag, OutFolder, SeriesArgument, taking
-from evofx.options import OPTIONS
 
 
 @taking(*SHARED)
@@ -62,20 +61,6 @@ def train(
         result = evofx.train(series, save, resume=resume, **options, progress=progress)
     show(result, as_json=as_json, out=out)
     say(f"Saved the model as {save}. Use it with `evofx forecast SERIES --using MODEL`.")
-
-
-@taking(*(name for name in SHARED if not OPTIONS[name].training))
-def judge(
-    series: SeriesArgument,
-    forecasts: Annotated[Path, Argument(help="A column headed origin or time, and one for each model.")],
-    units: Annotated[str | None, Option("--as", metavar="UNITS", help="prices, returns or percent.")] = None,
-    out: OutFolder = None,
-    as_json: JsonFlag = False,
-    **options: Any,
-) -> None:
-    """The same verdict on forecasts made elsewhere."""
-    require_writable(out, evofx.Result, series, forecasts, options=options)
-    show(evofx.judge(series, forecasts, units=units, **options), as_json=as_json, out=out)
 
 
 @taking(*(name for name in SHARED if name != "reruns"))

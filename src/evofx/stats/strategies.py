@@ -7,10 +7,9 @@ from scipy import special
 
 from evofx.arrays import Flags, Floats, Singles
 from evofx.stats.backtest import sharpe_per_step
-from evofx.stats.significance import SIGNIFICANT
+from evofx.stats.significance import SIGNIFICANT, best_by_luck
 
-_DRAWS = 10_000  # a simulation error of 0.002 at p = 0.05
-_DRAWS_AT_ONCE = 1_000
+_BATCHES, _DRAWS_AT_ONCE = 5, 1_000  # with their mirror images, a simulation error of 0.002 at p = 0.05
 _MOST_BLOCKS = 1_000
 _MOST_CANDIDATES = 50
 _PERIODS = 16  # of the overfitting test, which gives 12,870 ways to halve the history
@@ -26,14 +25,14 @@ def profit_statistics(returns: Floats, market: Floats) -> Floats:
     """
     active = np.count_nonzero(returns, axis=0)
     if not active.any():
-        return np.zeros(returns.shape[1])
+        return np.full(len(active), -np.inf)
     size = np.abs(returns).sum(axis=0) / np.maximum(active, 1)
     lopsided = -(returns.min(axis=0) + returns.max(axis=0))[active > 0] / size[active > 0]
     of_market = abs(market.min() + market.max()) / np.abs(market[market != 0]).mean() if market.any() else 0.0
     crash = max(float(np.quantile(lopsided, 0.75)), of_market, 1.0)
     statistics = np.array(
         [
-            _likelihood_root(each / scale, crash, count / len(returns)) if count else 0.0
+            _likelihood_root(each / scale, crash, count / len(returns)) if count else -np.inf
             for each, scale, count in zip(returns.T, size, active, strict=True)
         ]
     )
@@ -69,23 +68,20 @@ def _persistence(returns: Floats) -> Floats:
     return np.asarray(np.where(ratio > 1 + 2 * np.sqrt(4 / 3 * length / len(returns)), ratio, 1))
 
 
-def best_by_luck(returns: Floats, statistics: Floats) -> Floats:
-    """For each statistic, the chance that the best of these strategies would reach it if none had an edge.
+def luckiest_statistics(returns: Floats) -> tuple[Floats, int]:
+    """As `significance.best_by_luck`, in a time and memory that grow only in step with the number of strategies.
 
     This is White's reality check on standardised returns. Near-copies of a strategy count as little more than one.
     """
     blocks = _block_sums(returns)
     lengths = np.linalg.norm(blocks, axis=0)
-    blocks = blocks[:, lengths > 0] / lengths[lengths > 0]
-    alone = np.where(returns.any(axis=0), special.ndtr(-statistics), 1.0)
-    if blocks.shape[1] < 2:
-        return alone
-    rng = np.random.default_rng(0)
-    best = np.concatenate([_draws(blocks, rng).max(axis=1) for _ in range(_DRAWS // _DRAWS_AT_ONCE)])
-    beaten = _DRAWS - np.searchsorted(np.sort(best), statistics)
-    # Bonferroni's bound takes over in the tail that the simulation cannot resolve.
-    bonferroni = np.minimum(blocks.shape[1] * alone, 1)
-    return np.where(beaten < 20, np.minimum(bonferroni, 20 / _DRAWS), np.clip(beaten / _DRAWS, alone, bonferroni))
+    if np.count_nonzero(lengths) < 2:
+        return best_by_luck(returns[:, :1])
+    blocks, rng = blocks[:, lengths > 0] / lengths[lengths > 0], np.random.default_rng(0)
+    draws = (_draws(blocks, rng) for _ in range(_BATCHES))
+    # Each draw's mirror image is as likely, and costs nothing.
+    best = [side for each in draws for side in (each.max(axis=1), -each.min(axis=1))]
+    return np.sort(np.concatenate(best, dtype=float)), blocks.shape[1]
 
 
 def best_set(returns: Floats) -> Flags:

@@ -1,5 +1,1 @@
-"""Forecasts made by another tool, lined up with the series that they are about."""
-
-from evofx.verdict.outside.contest import judge_forecasts
-
-__all__ = ["judge_forecasts"]
+"""Forecasts and strategies made by another tool, lined up with the series that they are about and judged."""

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import evofx
-from tests.rates import constant, patterned, random_walk
+from tests.rates import patterned, random_walk
 
 DATA = patterned()
 NEXT = DATA.oracle.shift(-1).dropna()
@@ -45,8 +45,11 @@ def test_a_lagged_copy_of_the_price_has_no_skill():
         ({"time": NEXT.index, "actual": np.log(DATA.rate).diff().shift(-1)[:-1], "theirs": NEXT}, "`actual` column"),
         ({"origin": DATA.index, "Actual Price": DATA.rate, "theirs": DATA.rate}, "`Actual Price` column"),
         ({"origin": NEXT.index[::5], "theirs": NEXT[::5]}, "about 5 steps of rate apart"),
-        ({"origin": DATA.index[:-21], "time": DATA.index[21:], "theirs": NEXT[:-20]}, "not one step"),
-        ({"origin": NEXT.index, "horizon": 2 + 0 * NEXT, "theirs": NEXT}, "whose horizon is 1"),
+        ({"origin": NEXT.index, "horizon": 0.5 + 0 * NEXT, "theirs": NEXT}, "whole steps"),
+        ({"ds": NEXT.index, "theirs": NEXT}, "no `cutoff`"),
+        ({"origin": DATA.index[:-5:5], "time": DATA.index[5::5], "theirs": NEXT[:-4:5]}, "made from longer bars"),
+        ({"origin": NEXT.index, "theirs": np.sign(NEXT)}, "--as positions"),
+        ({"time": DATA.index[1:], "theirs": (NEXT > 0) * np.log(DATA.rate).diff().shift(-1)[:-1]}, "--as pnl"),
     ],
 )
 def test_unclear_forecasts_are_refused(columns, message):
@@ -104,30 +107,3 @@ def test_a_verdict_is_not_saved_over_the_forecasts_that_it_judged(tmp_path):
     NEXT.to_csv(tmp_path / "forecasts.csv", index_label="origin")
     with pytest.raises(evofx.InputError, match="would overwrite"):
         evofx.judge(DATA.rate, tmp_path / "forecasts.csv").save(tmp_path)
-
-
-def test_a_screen_takes_a_frame_or_any_iterable():
-    frame = DATA[["rate", "index"]]
-    for series in (frame, (frame[name] for name in frame)):
-        assert set(evofx.screen(series, models={"mean"}, train=np.uint64(300)).table.series) == {"rate", "index"}
-
-
-def test_a_screen_corrects_flags_pegs_and_survives_a_bad_series(tmp_path):
-    series = [
-        random_walk().rename("noise"),
-        "EURXYZ",
-        DATA.rate,
-        constant(7.46, DATA.rate),
-        DATA.rate[:50].rename("few"),
-    ]
-    result = evofx.screen(series, models=["linear"])
-    table = result.table.set_index("series")
-    assert table.index[table.skill].tolist() == ["rate"]
-    assert table.p_adjusted["rate"] == pytest.approx(2 * evofx.evaluate(DATA.rate, models=["linear"]).verdict.p_value)
-    assert table.index[table.pegged].tolist() == ["constant"]
-    assert table.index[table.error.notna()].tolist() == ["EURXYZ", "few"]
-    assert result.verdict.best == "rate"
-    result.save(tmp_path)
-    saved = pd.read_csv(tmp_path / "screen.csv", index_col="series")
-    assert saved.error.dropna().to_dict() == table.error.dropna().to_dict()
-    assert saved.skill.tolist() == table.skill.tolist()

@@ -1,0 +1,45 @@
+"""How well outside ranges held, beside the simplest range there is."""
+
+from dataclasses import asdict
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from evofx.arrays import Flags
+from evofx.errors import InputError
+from evofx.stats.ranges import score_ranges
+from evofx.verdict.contest import Contest
+from evofx.verdict.outside.columns import ForecastColumns
+
+USUAL_LEVEL = 0.9
+
+
+def score_intervals(
+    columns: ForecastColumns, kept: Flags, contest: Contest, level: float | None
+) -> tuple[pd.DataFrame, list[str]]:
+    """A row for each model and level, and notices. The contest has the `kept` rows.
+
+    `no-change` is a normal range around the last price, as wide as recent moves suggest.
+    """
+    levels = {each: each.level or level or each.assumed_level(USUAL_LEVEL) for each in columns.intervals}
+    if level is not None:
+        stated = ", ".join(f"{each:g}" for each in sorted(set(levels.values())))
+        if not (levels := {interval: each for interval, each in levels.items() if np.isclose(each, level)}):
+            raise InputError(f"The file has no range at --level {level:g}. Its levels are {stated}.")
+    ranges = [
+        (each.model, at, columns.ends[each.low][kept], columns.ends[each.high][kept]) for each, at in levels.items()
+    ]
+    for at in set(levels.values()):
+        half_width = special.ndtri(0.5 + at / 2) * contest.rows.scale
+        ranges.append(("no-change", at, -half_width, half_width))
+    records = [
+        {"model": model} | asdict(score_ranges(contest.rows.next_returns, low, high, at, contest.overlap))
+        for model, at, low, high in ranges
+    ]
+    notices = [
+        f"`{each.low}` and `{each.high}` are taken for a {at:.0%} range. If they are at another level, add --level."
+        for each, at in levels.items()
+        if each.level is None and level is None
+    ]
+    return pd.DataFrame(records).sort_values(["level", "pinball"], ignore_index=True), notices

@@ -1,0 +1,112 @@
+"""Reads the strategies' scores, and says in plain words what they show."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from evofx.data import Panel
+from evofx.stats.backtest import sharpe_per_step
+from evofx.stats.significance import SIGNIFICANT
+from evofx.verdict.artefacts import impossible_moves, untradable_prices
+from evofx.verdict.outside.strategy_returns import StrategyReturns
+from evofx.verdict.outside.strategy_tests import StrategyTests
+from evofx.verdict.verdict import Verdict, p_text
+
+_IMPLAUSIBLE_SHARPE = 1.0  # for the low end of its interval
+
+
+@dataclass(frozen=True, eq=False)
+class StrategyEvidence:
+    """`scores` have the highest Sharpe ratio first."""
+
+    panel: Panel
+    given: StrategyReturns
+    scores: pd.DataFrame
+    tests: StrategyTests
+
+    def verdict(self) -> Verdict:
+        p_value = float(self.scores.p_adjusted.min())
+        if self.tests.foresight:
+            name, share = self.tests.foresight
+            text = (
+                f"No verdict can be trusted: {share:.0%} of the trades of {name} gain in their very first step, so its "
+                "positions know the move that they are about to earn (look-ahead). Date each one by the last price "
+                "that went into it, which usually means moving the positions one row later."
+            )
+            return Verdict(False, False, name, p_value, text, doubtful=True)
+        tradable = self._profitable and not self.panel.artefacts
+        doubt, caveats = self._on_doubt(), (*untradable_prices(self.panel), impossible_moves(self.panel))
+        text = " ".join(filter(None, [doubt, self._on_skill(), self._on_profit(), *caveats, self._on_power()]))
+        return Verdict(self._skill, tradable, self._best, p_value, text, self._drift, doubtful=bool(doubt))
+
+    @property
+    def _skill(self) -> bool:
+        return bool(self.scores.p_adjusted.min() < SIGNIFICANT)
+
+    @property
+    def _profitable(self) -> bool:
+        return bool(self.scores.profit_p_adjusted.min() < SIGNIFICANT)
+
+    @property
+    def _drift(self) -> bool:
+        return self._skill and not self._profitable and not self.tests.beats_drift
+
+    @cached_property
+    def _best(self) -> str:
+        """The highest Sharpe ratio among the strategies that pass the hardest test that any passes."""
+        passed = self.scores.profit_p_adjusted if self._profitable else self.scores.p_adjusted
+        return str((passed < SIGNIFICANT).idxmax())
+
+    def _on_skill(self) -> str:
+        count = len(self.scores)
+        word = self.panel.step if np.median(self.given.ends - self.given.starts) == 1 else "step"
+        period, before = f"over {len(self.given.ends):,} {word}s", " before costs" if self.given.terms else ""
+        allowing = f" after allowing for the {count:,} strategies tried" if count > 1 else ""
+        if self._skill:
+            odds = p_text(self.scores.p_adjusted[self._best]) + allowing
+            return f"Evidence of skill: {period}, {self._best} gained more{before} than luck explains ({odds})."
+        subject = "no strategy gained" if count > 1 else f"{self._best} gained no"
+        odds = p_text(self.scores.p_adjusted.min()) + allowing
+        return f"No evidence of skill: {period}, {subject} more{before} than luck explains ({odds})."
+
+    def _on_profit(self) -> str:
+        best, terms = self.scores.loc[self._best], self.given.terms
+        costs = f"after costs of {terms.cost_text}" if terms else "as given"
+        earned = f"{self._best} earned {best['annual_return']:z.1%} a year"
+        earned += f" (Sharpe {best['sharpe']:z.2f})" if np.isfinite(best["sharpe"]) else ""
+        if self._profitable and self.panel.artefacts:
+            return f"It is not tradable, although on paper {earned}."
+        if self._profitable:
+            margin = f", and would break even at {best['break_even_bp']:.1f} bp" if terms else ""
+            return f"It is tradable {costs}: {earned}{margin}."
+        if self._drift:
+            way_out = "Add --rates" if terms else "Judge the positions with --rates"
+            return (
+                f"It is not tradable as shown: {earned}, but not reliably more than its average position in "
+                f"{self.panel.name} did, and interest may offset that. {way_out} to see what is left."
+            )
+        return f"Nothing is shown to be tradable {costs}: {'at best, ' * (len(self.scores) > 1)}{earned}."
+
+    def _on_doubt(self) -> str:
+        best = self.scores.loc[self._best]
+        if not (self.tests.beats_drift and best["sharpe_low"] > _IMPLAUSIBLE_SHARPE):
+            return ""
+        opening = f"A Sharpe ratio of {best['sharpe']:.1f} is implausibly good for a traded currency"
+        if self.given.terms is None:
+            return f"{opening}: check that no trade used later prices, and that open trades are valued at every step."
+        position = self.given.ledgers[self._best].position
+        later = sharpe_per_step(position[:-1] * self.given.market[1:])[0] * np.sqrt(self.given.steps_per_year)
+        return (
+            f"{opening}: check that no position used a price later than its date (look-ahead). Taken one step later, "
+            f"the same positions have a Sharpe ratio of {later:z.1f} before costs."
+        )
+
+    def _on_power(self) -> str:
+        if self._skill:
+            return ""
+        sharpe = self.tests.detectable_sharpe
+        return (
+            f"This much data would have shown a true Sharpe ratio of about {sharpe:.1f}; a lower one could be missed."
+        )
