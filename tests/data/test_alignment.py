@@ -57,8 +57,8 @@ def test_the_ecb_is_observed_before_it_is_published():
     def row(series):
         return series.times.get_loc(WEEK[-1])
 
-    assert same_day(load("EURUSD"), counting(WEEK, "14:15,Europe/Berlin"))
-    assert not same_day(load("EURUSD"), counting(WEEK, "14:16,Europe/Berlin"))
+    assert same_day(load("EURUSD"), counting(WEEK, "14:10,Europe/Berlin"))
+    assert not same_day(load("EURUSD"), counting(WEEK, "14:11,Europe/Berlin"))
     assert same_day(counting(WEEK, "16:00,Europe/Berlin"), load("EURUSD=level"))
     assert not same_day(counting(WEEK, "15:59,Europe/Berlin"), load("EURUSD=level"))
 
@@ -70,12 +70,12 @@ def test_an_hourly_bar_is_invisible_until_it_closes():
     assert_array_equal(seen(counting(minutes.rename("Close time")), counting(HOURS)), [1, 1, 2])
 
 
-def test_bars_without_a_zone_wait_for_the_next_date():
-    hours = pd.date_range("2024-03-04 22:00", periods=4, freq="h")
+def test_bars_without_a_zone_wait_until_no_zone_could_make_it_too_soon():
+    hours = pd.date_range("2024-03-04 22:00", periods=29, freq="h")
     panel = align(counting(hours), [counting(hours)])
-    assert_array_equal(panel.inputs[0].values, [NAN, NAN, 2, 2])
+    assert_array_equal(panel.inputs[0].values, [*[NAN] * 26, 1, 2, 3])
     assert "such as @UTC" in panel.notices[-1]
-    assert_array_equal(seen(counting(hours, "UTC+2"), counting(hours, "Europe/Athens")), [1, 2, 3, 4])
+    assert_array_equal(seen(counting(hours, "UTC+2"), counting(hours, "Europe/Athens")), np.arange(1, 30))
 
 
 def test_an_open_does_not_see_its_own_bars_close():
@@ -186,10 +186,10 @@ def test_bad_periods(options, message):
 def test_every_takes_last_values_and_moves_over_the_longer_step():
     days = pd.bdate_range("2024-01-01", "2024-03-13")
     panel = align(counting(days), [counting(days, kind="return")], every="month")
-    assert [panel.label(time) for time in panel.times] == ["2024-01-31", "2024-02-29", "2024-03-13"]
-    assert_allclose(panel.inputs[0].values, np.log([NAN, 43 / 22, 52 / 43]))
+    assert [panel.label(time) for time in panel.times] == ["2024-01-31", "2024-02-29"]
+    assert_allclose(panel.inputs[0].values, np.log([NAN, 43 / 22]))
     assert (panel.step, panel.steps_per_year) == ("month", 12)
-    assert any("last month is unfinished" in notice for notice in panel.notices)
+    assert any("last month is unfinished" in notice for notice in panel.warnings)
     assert align(counting(days), every="week").prices[:3].tolist() == [5, 10, 15]
     assert align(counting(pd.date_range("2024-03-04", periods=48, freq="h")), every="day").prices.tolist() == [24, 48]
 
@@ -210,40 +210,29 @@ def test_the_next_stamp_skips_closed_times(times, following):
 
 
 def random_series(rng):
-    """A series with holidays, and for each row its date and its instant, which is None unless both are told."""
-    zone = rng.choice([None, "UTC", "Europe/Berlin", "America/New_York", "Asia/Tokyo", "Australia/Sydney"])
+    """A series with holidays, and for each row the instant at which it really held. Not all of that is told."""
+    zone = ZoneInfo(rng.choice(["UTC", "Europe/Berlin", "America/New_York", "Asia/Tokyo", "Australia/Sydney"]))
+    told = rng.random() < 0.6
     start = rng.choice([datetime(2024, 3, 4), datetime(2024, 3, 5)])  # the clocks change three times from here
     if rng.random() < 0.5:
-        clock, shift = rng.choice([None, time(0), time(9, 55), time(16), time(23, 30)]), rng.randint(-1, 2)
-        stamps = [start + timedelta(days=day) for day in range(40) if rng.random() < 0.85]
-        days = [(stamp + timedelta(days=shift)).date() for stamp in stamps]
-        instants = [datetime.combine(day, clock, ZoneInfo(zone)) if clock and zone else None for day in days]
-        words = [clock and f"{clock:%H:%M}", zone, f"{shift:+}d"]
-        return counting(stamps, ",".join(filter(None, words))), list(zip(days, instants, strict=True))
+        clock, shift = rng.choice([time(0), time(9, 55), time(16), time(18, 30)]), rng.randint(0, 2)
+        stamps = [start + timedelta(days=day) for day in range(40) if day % 7 != 3]
+        instants = [datetime.combine(stamp + timedelta(days=shift), clock, zone) for stamp in stamps]
+        return counting(stamps, f"{clock:%H:%M},{shift:+}d" + f",{zone}" * told), instants, told
     length, end = timedelta(hours=rng.choice([4, 6])), rng.choice(["open", "close"])
-    stamps = [start + bar * length for bar in range(timedelta(days=40) // length) if rng.random() < 0.9]
-    closes = [stamp + length * (end == "open") for stamp in stamps]
-    if zone:
-        stamps, closes = (
-            [each.replace(tzinfo=UTC).astimezone(ZoneInfo(zone)) for each in both] for both in (stamps, closes)
-        )
-    moments = [((close - timedelta(seconds=1)).date(), close if zone else None) for close in closes]
-    return counting(stamps, end), moments
-
-
-def may_see(observed, known):
-    (today, now), (day, instant) = observed, known
-    if now and instant:
-        return instant.timestamp() <= now.timestamp()
-    return day < today and (now is None or day < now.astimezone(UTC).date())
+    bars = [bar for bar in range(timedelta(days=40) // length) if rng.random() < 0.9]
+    stamps = [(start + bar * length).replace(tzinfo=UTC) for bar in bars]
+    local = [stamp.astimezone(zone).replace(tzinfo=zone if told else None) for stamp in stamps]
+    return counting(local, end), [stamp + length * (end == "open") for stamp in stamps], told
 
 
 @pytest.mark.parametrize("seed", range(60))
-def test_alignment_agrees_with_asking_row_by_row(seed):
+def test_no_value_is_seen_too_soon_and_none_is_late_if_the_clocks_are_known(seed):
     rng = random.Random(seed)
-    (target, observed), (series, known) = random_series(rng), random_series(rng)
-    expected = [max((n for n, then in enumerate(known, 1) if may_see(now, then)), default=NAN) for now in observed]
-    found = seen(target, series)
+    (target, observed, target_told), (series, known, series_told) = random_series(rng), random_series(rng)
+    expected = np.array([sum(then.timestamp() <= now.timestamp() for then in known) for now in observed])
+    found = np.nan_to_num(seen(target, series))
+    assert (found <= expected).all()
     # At the very end the input may count as stopped.
-    assert_array_equal(found[: len(found) * 3 // 4], expected[: len(found) * 3 // 4])
-    assert not (found > expected).any()
+    late = (expected - found)[: len(found) * 3 // 4]
+    assert late.max() <= (0 if target_told and series_told else timedelta(days=2) / series.step.length + 1)

@@ -1,23 +1,23 @@
-"""Putting inputs on the target's rows as they were known then, never as they are dated."""
+"""From a target, its inputs and its rates to a panel."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from evofx.arrays import Flags, Floats, Integers
+from evofx.arrays import Floats, Integers
 from evofx.data import schedule
-from evofx.data.bars import closes_at_open, completed, merged, next_opens, sound_bars
-from evofx.data.checks import check_history, check_peg
+from evofx.data.bars import completed, merged, next_opens
+from evofx.data.checks import check_steps, is_pegged, step_returns
+from evofx.data.cleaning import clean
 from evofx.data.findings import Effect, Finding
-from evofx.data.panel import Input, Panel
-from evofx.data.period import Bound, periods_of, rows_between, step_named
-from evofx.data.reading import counted
-from evofx.data.series import Series, age_notes, require_positive
-from evofx.data.steps import DAY, NEW_YORK, Step, label, log_returns, steps_per_year
-from evofx.data.timing import Moments, latest_known
-from evofx.errors import InputError
+from evofx.data.inputs import Origins, as_known, timing_notes
+from evofx.data.panel import Panel
+from evofx.data.period import Bound, periods_of, step_named, within
+from evofx.data.series import Series, require_positive
+from evofx.data.steps import NO_TIME, Step, instants, steps_per_year
+from evofx.errors import InputError, require_number
 
 
 def align(
@@ -29,120 +29,119 @@ def align(
     end: Bound = None,
     every: str | None = None,
 ) -> Panel:
-    """The target's rows from `start` to `end` inclusive, or the last of each day, week or month among them.
+    """The target's observations from `start` to `end` inclusive, or the last of each finished period among them.
 
-    Inputs and rates (base, quote) never add or remove a row.
+    Inputs and rates (base, quote; a number is percent a year throughout) never add or remove a row.
     """
     require_positive(target.reading, "Only an input may be an interest rate or another figure.")
-    rows, step = rows_between(target, start, end), target.step
-    times, prices = target.times[rows], target.values[rows]
-    own, _ = sound_bars(target.bar.map(lambda values: values[rows]), prices, np.zeros(len(rows), dtype=bool))
-    early = np.full(len(rows), target.reading.opening) | (closes_at_open(own, prices) & (not step.intraday))
-    (bar, bar_close), next_open = completed(own, prices, early), next_opens(own, prices, early)
-    delay, notes = target.timing.delay, list(target.reading.notes)
-    if every:
-        step = step_named(every)
-        if step.length < target.step.length:
-            raise InputError(
-                f"{target.name} has a step of {target.step}, so it has no value every {every}. Drop --every."
-            )
-        following = schedule.times_after(times, target.step, 1, ecb=target.reading.ecb)
-        periods, stamps = periods_of(target, pd.DatetimeIndex(times.append(following)), step)
-        last = np.flatnonzero(periods[1:] != periods[:-1])
-        if not len(last) or last[-1] < len(rows) - 1:
-            last = np.append(last, len(rows) - 1)
-            notes.append(f"its last {every} is unfinished, and stands at its value of {target.label(times[-1])}")
-        bar = merged(replace(bar, variance=np.diff(np.log(prices), prepend=np.nan) ** 2), last)
-        rows, times, prices, bar_close = rows[last], stamps[last], prices[last], bar_close[last]
-        next_open = None if next_open is None else next_open[last]
-        delay = step.length if step.intraday and delay else pd.Timedelta(0)
-    returns = log_returns(times, prices, step)
-    pegged, peg_notes = check_peg(times, prices, step)
-    notes += [*check_history(times, prices, step, prices=True), *peg_notes]
-    if inputs and target.timing.doubt:
-        notes.append(target.timing.doubt)
-    findings = [Finding(target.name, "note", Effect.NOTE, note) for note in notes]
-    if end is None:
-        findings += [
-            Finding(target.name, "past", Effect.WARNING, note) for note in age_notes(target.reading, target.step)
-        ]
+    target, rows = within(target, start, end)
+    findings = [Finding(target.name, "reading", Effect.NOTE, note) for note in target.reading.notes]
+    reaches_end = rows[-1] == len(target.times) - 1
+    if reaches_end and target.unfinished and len(rows) > 1:
+        rows = rows[:-1]
+        findings.append(target.unfinished)
+    cleaned = clean(target.reading.take(rows), target.step)
+    findings += cleaned.findings
+    _refuse(findings)
+    rows, reading, step = rows[cleaned.rows], cleaned.reading, target.step
+    times, prices, early = target.times[rows], reading.values, target.timing.early[rows]
+    bar, bar_close = completed(reading.bar, prices, early)
+    next_open, breaks, delay = next_opens(reading.bar, prices, early), cleaned.breaks, target.timing.delay
+    if next_open is not None:
+        next_open = np.where(np.append(breaks[1:], False), np.nan, next_open)
 
-    observed = target.timing.observed.take(rows)
-    others = [*inputs, *(rate for rate in rates or () if isinstance(rate, Series))]
-    columns = []
-    for number, (series, name) in enumerate(zip(others, _unique_names(target, others), strict=True)):
-        kind = series.kind if number < len(inputs) else "level"
-        latest = _current_rows(series, observed)
-        values = _by_kind(series, kind, latest, np.isnan(returns))
-        if np.isnan(values).all() and len(rows) > 1:
-            raise InputError(
-                f"{name} ({series.label(series.times[0])} to {series.label(series.times[-1])}) gives no {kind} at any "
-                f"row of {target.name} ({label(times[0], step)} to {label(times[-1], step)}). "
-                "Use series that overlap, or change --from and --to."
-            )
-        columns.append(Input(name, kind, values))
-        notes = [
-            *_input_notes(series, kind, latest, times, step),
-            *(_timing_notes(series, target) if number < len(inputs) else ()),
-        ]
-        findings += [Finding(name, "note", Effect.NOTE, note) for note in notes]
-    loaded = iter(columns[len(inputs) :])
-    pair = [
-        next(loaded).values if isinstance(rate, Series) else np.full(len(rows), float(rate)) for rate in rates or ()
-    ]
-    if observed.instants is None:
-        market_times = (target.times[rows] + target.timing.delay).tz_localize(None)
+    if every is None:
+        _refuse_finer_end(target, times)
     else:
-        market_times = pd.DatetimeIndex(observed.instants, tz="UTC").tz_convert(NEW_YORK).tz_localize(None)
+        step = step_named(every)
+        last, stamps = _period_ends(target, times, step, every)
+        if last[-1] < len(rows) - 1:
+            latest = f"{prices[-1]:.6g} on {target.label(times[-1])}"
+            text = f"its last {every} is unfinished and left out; the price stood at {latest}"
+            findings.append(Finding(target.name, "unfinished", Effect.WARNING, text))
+        squares = np.where(breaks, np.nan, np.diff(np.log(prices), prepend=np.nan) ** 2)
+        bar, breaks = merged(replace(bar, variance=squares), last), np.diff(np.cumsum(breaks)[last], prepend=0) > 0
+        bar = bar.map(lambda values: np.where(breaks, np.nan, values))
+        rows, times, prices, bar_close, early = rows[last], stamps, prices[last], bar_close[last], early[last]
+        reading, next_open = reading.take(last), None if next_open is None else next_open[last]
+        delay = NO_TIME if not delay or (target.step.intraday and not step.intraday) else delay
+        delay = step.length if delay and step.intraday else delay
+
+    returns = step_returns(times, prices, step, breaks)
+    market_times = target.market_times(rows)
+    findings += check_steps(replace(reading, times=times), step, returns, early, target.in_rollover(rows, step))
+    if reaches_end:
+        findings += target.check_age(times, rows[-1], step)
+    if inputs and target.timing.doubt:
+        findings.append(Finding(target.name, "timing", Effect.NOTE, target.timing.doubt))
+
+    origins = Origins(target, rows, np.isnan(returns))
+    names = _unique_names(target, [*inputs, *(rate for rate in rates or () if isinstance(rate, Series))])
+    columns = []
+    for series in inputs:
+        column, found = as_known(series, names.pop(0), series.kind, origins)
+        columns.append(column)
+        findings += [*found, *timing_notes(series, column.name, target)]
+    pair = [_rate(rate, names, origins, findings) for rate in rates or ()]
+    _refuse(findings)
     return Panel(
         name=target.name,
         times=times,
         prices=prices,
         returns=returns,
-        inputs=tuple(columns[: len(inputs)]),
+        inputs=tuple(columns),
         rates=np.column_stack(pair) if pair else None,
         steps_per_year=steps_per_year(times, step),
         findings=tuple(findings),
-        impossible_moves=0,
-        pegged=pegged,
+        impossible_moves=cleaned.impossible,
+        pegged=is_pegged(findings, target.name),
         spacing=step,
-        ecb=target.reading.ecb,
+        ecb=reading.ecb,
         bar=bar,
         bar_close=bar_close,
         next_open=next_open,
-        side=target.reading.side,
+        side=reading.side,
         market_times=market_times,
-        zoned=observed.instants is not None,
+        zoned=target.timing.observed.exact,
         delay=delay,
     )
 
 
-def _current_rows(series: Series, observed: Moments) -> Integers:
-    """The series' latest known row at each moment; -1 where there is none, or it is too old to stand for now."""
-    latest, usable, now = latest_known(series.timing.known, observed)
-    stale = series.step.too_long(usable[latest], now)
-    if not series.step.regular and not series.step.intraday and series.kind != "return":
-        # A list of a policy rate's changes is silent for as long as the rate holds.
-        stale &= latest == len(usable) - 1
-    return np.where(stale, -1, latest)
+def _refuse(findings: Sequence[Finding]) -> None:
+    for finding in findings:
+        if finding.effect is Effect.REFUSAL:
+            raise InputError(str(finding))
 
 
-def _by_kind(series: Series, kind: str, latest: Integers, after_hole: Flags) -> Floats:
-    levels = np.where(latest < 0, np.nan, (_year_on_year(series) if kind == "yoy" else series.values)[latest])
-    if kind in ("level", "yoy"):
-        return levels
-    moves = np.append(np.nan, np.log(levels[1:] / levels[:-1]) if kind == "return" else np.diff(levels))
-    before_hole = np.append(series.step.holes(series.times), False) & (series.step.regular or kind == "return")
-    crossed = np.append(False, before_hole[latest[:-1]] & (latest[1:] > latest[:-1]))
-    return np.where(crossed | after_hole, np.nan, moves)
+def _refuse_finer_end(target: Series, times: pd.DatetimeIndex) -> None:
+    """Weekly history that ends in daily rows would be forecast a week ahead from a day's moves."""
+    fine = np.diff(instants(times[-21:])) < (target.step.length / 2).to_timedelta64()
+    if target.step.regular and fine.sum() >= 15:
+        raise InputError(
+            f"{target.name} has a step of {target.step}, but its latest rows are much closer together. "
+            "Use only those, with --from, or give one step to all of them with --every."
+        )
 
 
-def _year_on_year(series: Series) -> Floats:
-    """Growth, as a fraction, since the row nearest to a year before."""
-    times = series.times if series.times.tz is None else series.times.tz_convert(None)
-    tolerance = min(max(5 * DAY, series.step.length / 2), 45 * DAY)
-    earlier = times.get_indexer(times - pd.DateOffset(years=1), method="nearest", tolerance=tolerance)
-    return np.where(earlier < 0, np.nan, series.values / series.values[earlier] - 1)
+def _period_ends(target: Series, times: pd.DatetimeIndex, step: Step, every: str) -> tuple[Integers, pd.DatetimeIndex]:
+    """The last row of each finished period, and the periods' stamps."""
+    if step.length < target.step.length:
+        raise InputError(f"{target.name} has a step of {target.step}, so it has no value every {every}. Drop --every.")
+    following = schedule.times_after(times, target.step, 1, ecb=target.reading.ecb)
+    periods, stamps = periods_of(target, pd.DatetimeIndex(times.append(following)), step)
+    last = np.flatnonzero(periods[1:] != periods[:-1])
+    if not len(last):
+        raise InputError(f"{target.name} has no finished {every} in this period. Give more data, or drop --every.")
+    return last, stamps[last]
+
+
+def _rate(rate: Series | float, names: list[str], origins: Origins, findings: list[Finding]) -> Floats:
+    if not isinstance(rate, Series):
+        require_number("An interest rate, in percent a year,", rate, -100, 10_000)
+        return np.full(len(origins.rows), float(rate))
+    column, found = as_known(rate, names.pop(0), "level", origins)
+    findings += found
+    return column.values
 
 
 def _unique_names(target: Series, others: Sequence[Series]) -> list[str]:
@@ -154,29 +153,3 @@ def _unique_names(target: Series, others: Sequence[Series]) -> list[str]:
             name = f"{series.name}_{copy}"
         names.append(name)
     return names[1:]
-
-
-def _input_notes(series: Series, kind: str, latest: Integers, times: pd.DatetimeIndex, step: Step) -> Iterator[str]:
-    yield from series.reading.notes
-    present = np.flatnonzero(latest >= 0)
-    if not len(present):
-        return
-    used = slice(latest[present[0]], latest[present[-1]] + 1)
-    if series.step.regular or kind == "return":
-        yield from check_history(series.times[used], series.values[used], series.step, prices=kind == "return")
-    if present[0] > 5:
-        yield f"it is first known on {label(times[present[0]], step)}, so is missing from {present[0]:,} earlier rows"
-    if after := len(times) - 1 - present[-1]:
-        stop = series.label(series.times[used][-1])
-        yield f"it stops on {stop} and is not carried on, so is missing from the last {counted(after, 'row')}"
-
-
-def _timing_notes(series: Series, target: Series) -> Iterator[str]:
-    """Say so when a default holds an input back, and how to tell better."""
-    if series.step.length > DAY and series.step.regular:
-        if series.given.when is None:
-            yield f"each value is taken as {series.timing.text.partition(';')[0]}; a shift such as @+45d says otherwise"
-    elif vague := [s for s in (series, target) if s.timing.known.instants is None]:
-        example = "zone, such as @UTC" if vague[0].step.intraday else "time and zone, such as @16:00,America/New_York"
-        whose = " and ".join(dict.fromkeys(s.name for s in vague))
-        yield f"each value is used from the next date on; to use it sooner, give {whose} a {example}"

@@ -1,15 +1,17 @@
 """From a source's rows to one value per moment, oldest first, with nothing dropped unannounced."""
 
-from collections.abc import Callable
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
-from evofx.arrays import Flags
 from evofx.data.reading import Reading, counted
-from evofx.data.steps import all_midnight, dates, instants, label, measure_step, reversals, wall_clock
+from evofx.data.steps import dates, instants, label, measure_step, reversals, wall_clock
+from evofx.data.zones import in_zone
 from evofx.errors import InputError
+
+_MOST_LEAPS, _LONGEST_SLIP = 200, 25
 
 
 def in_order(reading: Reading, zone: str | None) -> Reading:
@@ -19,32 +21,12 @@ def in_order(reading: Reading, zone: str | None) -> Reading:
     reading = _without_missing(replace(reading, times=in_zone(reading.times, zone, reading.first_of)))
     if not reading.times.is_monotonic_increasing:
         _refuse_swapped_days(reading)
+    _refuse_mistyped_dates(reading)
+    if not reading.times.is_monotonic_increasing:
         line = reading.rows[np.diff(instants(reading.times)).view(np.int64).argmin()]
         reading = reading.take(np.argsort(instants(reading.times), kind="stable"))
         reading = reading.noting(f"its rows were out of order, as at {reading.origin.unit} {line}, and were sorted")
     return _without_repeats(reading)
-
-
-def in_zone(times: pd.DatetimeIndex, zone: str | None, place: Callable[[Flags], str]) -> pd.DatetimeIndex:
-    """Stamps that are all midnight are dates, and keep their date in any zone. `place` names the first flagged row."""
-    if zone is None or all_midnight(times):
-        return times
-    if times.tz is not None:
-        return times.tz_convert(zone)
-    # In the hour that autumn repeats, a stamp is in summer time until the clock has been seen to go back.
-    summer = np.ones(len(times), dtype=bool)
-    twice = np.flatnonzero(times.tz_localize(zone, ambiguous="NaT", nonexistent="shift_forward").isna())
-    for _, night in pd.Series(twice).groupby(times[twice].normalize()):
-        rows = night.to_numpy()
-        gaps = np.diff(instants(times[rows])).view(np.int64)
-        summer[rows[1:]] = np.cumsum(gaps < 0 if (gaps < 0).any() else gaps == 0) == 0
-    local = times.tz_localize(zone, ambiguous=summer, nonexistent="NaT")
-    if (skipped := np.asarray(local.isna())).any():
-        raise InputError(
-            f"{place(skipped)}: {times[skipped][0]} never happened in {zone}, where the clocks went forward then. "
-            "Give the zone that the stamps are really in, such as @UTC."
-        )
-    return local
 
 
 def _refuse_swapped_days(reading: Reading) -> None:
@@ -58,6 +40,39 @@ def _refuse_swapped_days(reading: Reading) -> None:
             f"{reading.first_of(mended != days)}: the dates are out of order, but only where day and month could "
             "be confused; a spreadsheet may have swapped days and months. Export the dates again."
         )
+
+
+def _refuse_mistyped_dates(reading: Reading) -> None:
+    """Rows far from their neighbours in the file, which would be in their place with another year or month."""
+    stamps = wall_clock(reading.times)
+    gaps = np.diff(stamps)
+    if len(gaps) < 5:
+        return
+    usual = max(np.median(np.abs(gaps)), np.timedelta64(1, "D"))
+    near = max(1.6 * usual, np.timedelta64(5, "D"))
+    leaps = np.flatnonzero(np.abs(gaps) > max(2.5 * usual, np.timedelta64(20, "D"))) + 1
+    if len(leaps) > _MOST_LEAPS:
+        return
+    edges = [0, *leaps.tolist(), len(stamps)]
+    for first, after in pairwise(edges if len(leaps) else []):
+        starts, ends = first == 0, after == len(stamps)
+        ordered = (starts or stamps[first - 1] < stamps[first]) and (ends or stamps[after - 1] < stamps[after])
+        # In order, a few rows at either end may just be far from the rest, but a lone last row decides the forecast.
+        if (ordered and not (ends and after - first == 1)) or ((starts or ends) and after - first > _LONGEST_SLIP):
+            continue
+        beside = stamps[after if starts else first - 1]
+        months = int((beside.astype("M8[M]") - stamps[after - 1 if starts else first].astype("M8[M]")).astype(int))
+        for shift in (months - 1, months, months + 1):
+            if not shift or (shift % 12 and (starts or ends or after - first > 1)):
+                continue
+            low, high = (pd.Timestamp(stamps[row]) + pd.DateOffset(months=shift) for row in (first, after - 1))
+            follows = starts or stamps[first - 1] < low <= stamps[first - 1] + near
+            if follows and (ends or high < stamps[after] <= high + near):
+                raise InputError(
+                    f"{reading.origin.at(reading.rows[first])}: the date {dates(stamps[first])} is far from those "
+                    f"around it, where {low.date()} would fit. Correct the {'month' if shift % 12 else 'year'}, "
+                    "or remove the row."
+                )
 
 
 def _without_missing(reading: Reading) -> Reading:

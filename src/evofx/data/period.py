@@ -1,56 +1,47 @@
 """Which of a series' rows are in use: the period, and the longer steps that --every makes of it."""
 
 import re
-from datetime import date, datetime
+from datetime import date
 
 import numpy as np
 import pandas as pd
 
 from evofx.arrays import Integers
-from evofx.data.reader.date_text import meanings
-from evofx.data.series import Series
-from evofx.data.steps import DAY, HOUR, NEW_YORK, PERIODS, TICK, Stamps, Step, dates, instants, wall_clock
+from evofx.data.schedule import moment_of
+from evofx.data.series import Series, build_series
+from evofx.data.steps import DAY, HOUR, PERIODS, TICK, Stamps, Step, dates, instants, measure_step, wall_clock
+from evofx.data.zones import server_clock
 from evofx.errors import InputError
 
 Bound = str | date | None
-_ISO_DATE = r"\d{4}(-\d\d?(-\d\d?)?|-?Q[1-4])?|\d{8}"
 _SHORT_FORMS = {"hour": "1h", "minute": "1min", "1d": "day", "24h": "day", "1w": "week", "1y": "year"}
 
 
-def rows_between(series: Series, start: Bound, end: Bound) -> Integers:
+def within(series: Series, start: Bound, end: Bound) -> tuple[Series, Integers]:
+    """The series and its rows in a period; or, if those have another step than the whole, a series of them alone."""
+    rows = _rows_between(series, start, end)
+    if len(rows) == len(series.times) or len(rows) < 20 or measure_step(series.times[rows]) == series.step:
+        return series, rows
+    return build_series(series.reading.take(rows), series.given, series.source), np.arange(len(rows))
+
+
+def _rows_between(series: Series, start: Bound, end: Bound) -> Integers:
     """Both ends are inclusive, so an end of 2020 or 2020-12-31 takes in the whole of that day."""
     times = series.times
     keep = np.ones(len(times), dtype=bool)
-    for bound, option, within in ((start, "--from", np.greater_equal), (end, "--to", np.less_equal)):
+    for bound, option, inside in ((start, "--from", np.greater_equal), (end, "--to", np.less_equal)):
         if bound is not None:
             moment = pd.DatetimeIndex([moment_of(bound, option)])
             if moment.tz is None or times.tz is None:
-                keep &= within(series.written(times), wall_clock(moment))
+                keep &= inside(series.written(times), wall_clock(moment))
             else:
-                keep &= within(instants(times), instants(moment))
+                keep &= inside(instants(times), instants(moment))
     if not keep.any():
         raise InputError(
             f"{series.name} has no values from {start or 'its start'} to {end or 'its end'}: it runs from "
             f"{series.label(times[0])} to {series.label(times[-1])}. Change --from or --to."
         )
     return np.flatnonzero(keep)
-
-
-def moment_of(bound: str | date, option: str) -> pd.Timestamp:
-    """The first moment of a year, month or day for --from, and otherwise its last."""
-    # A pandas date arrives as its midnight, and means the whole day.
-    text = str(bound).strip().removesuffix(" 00:00:00")
-    if re.fullmatch(r"\w+[-/. ]\w+[-/., ]+\d+", text) and len(days := set(meanings(text)) - {None}) == 1:
-        text = str(days.pop())
-    try:
-        if re.fullmatch(_ISO_DATE, text):
-            period = pd.Period(text)
-            return period.start_time if option == "--from" else period.end_time.floor("us")
-        return pd.Timestamp(datetime.fromisoformat(text))
-    except ValueError:
-        raise InputError(
-            f"Cannot read {text!r} as a date for {option}. Write it as 2020-01-31, 2020-01, 2020 or 2020-01-31T14:00."
-        ) from None
 
 
 def step_named(every: str) -> Step:
@@ -93,11 +84,7 @@ def _trading_days(series: Series, ends: pd.DatetimeIndex) -> Stamps:
     if not _trades_like_a_currency(series, ends):
         return dates(wall_clock(ends - TICK))
     exact = series.timing.zoned(ends)
-    days = dates(
-        wall_clock(ends - TICK)
-        if exact is None
-        else wall_clock(exact.tz_convert(NEW_YORK).tz_localize(None) + 7 * HOUR - TICK)
-    )
+    days = dates(wall_clock(ends - TICK) if exact is None else server_clock(exact - TICK))
     weekday = pd.DatetimeIndex(days).day_of_week.to_numpy()
     return days + ((weekday == 6).astype(int) - (weekday == 5)).astype("timedelta64[D]")
 

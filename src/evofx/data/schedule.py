@@ -2,19 +2,20 @@
 
 import re
 from collections.abc import Callable
-from datetime import date
+from datetime import date, datetime
 from numbers import Integral
 
 import numpy as np
 import pandas as pd
 
-from evofx.data.period import moment_of
+from evofx.data.reader.date_text import meanings
 from evofx.data.steps import DAY, HOUR, NEW_YORK, Stamps, Step, dates, instants, label, localized, wall_clock
 from evofx.errors import InputError
 
 MOST_STEPS = 1_000_000
 _MONDAY = np.datetime64("1970-01-05", "us")
 _WEEK = np.timedelta64(7, "D")
+_ISO_DATE = r"\d{4}(-\d\d?(-\d\d?)?|-?Q[1-4])?|\d{8}"
 _TENORS = {"min": "minutes", "h": "hours", "d": "days", "w": "weeks", "m": "months", "y": "years"}
 
 
@@ -71,6 +72,23 @@ def steps_to(
     if step.intraday:
         return max(1, int(np.searchsorted(stamps, end.to_datetime64(), side="right")))
     return int(np.abs(stamps - end.to_datetime64()).argmin()) + 1
+
+
+def moment_of(bound: str | date, option: str) -> pd.Timestamp:
+    """The first moment of a year, month or day for --from, and otherwise its last."""
+    # A pandas date arrives as its midnight, and means the whole day.
+    text = str(bound).strip().removesuffix(" 00:00:00")
+    if re.fullmatch(r"\w+[-/. ]\w+[-/., ]+\d+", text) and len(days := set(meanings(text)) - {None}) == 1:
+        text = str(days.pop())
+    try:
+        if re.fullmatch(_ISO_DATE, text):
+            period = pd.Period(text)
+            return period.start_time if option == "--from" else period.end_time.floor("us")
+        return pd.Timestamp(datetime.fromisoformat(text))
+    except ValueError:
+        raise InputError(
+            f"Cannot read {text!r} as a date for {option}. Write it as 2020-01-31, 2020-01, 2020 or 2020-01-31T14:00."
+        ) from None
 
 
 def _latest(times: pd.DatetimeIndex, span: pd.Timedelta) -> pd.DatetimeIndex:

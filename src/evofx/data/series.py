@@ -1,35 +1,46 @@
-"""One loaded series: clean values, oldest first, each with the moments it was observed and known."""
+"""One loaded series: its values, oldest first, each with the moments it was observed and known."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
-from evofx.arrays import Floats
+from evofx.arrays import Flags, Floats, Integers
 from evofx.data import steps
-from evofx.data.checks import check_age, check_history, check_peg, sentences
+from evofx.data.checks import check_holes, check_steps, step_returns
+from evofx.data.cleaning import clean, clean_input
+from evofx.data.findings import Effect, Finding
+from evofx.data.freshness import check_age, unfinished_bar
 from evofx.data.ordering import in_order
 from evofx.data.reading import Bar, Reading
+from evofx.data.schedule import times_after
 from evofx.data.spec import Parts, parse_when
-from evofx.data.timing import Timing, find_timing
+from evofx.data.timing import Timing, dated_early, find_timing
+from evofx.data.zones import SERVER, server_clock
 from evofx.errors import InputError
 
 
 @dataclass(frozen=True, eq=False)
 class Series:
-    """`spec` is a SERIES string that loads it again (None for a pandas object), `given` the name, when and kind
-    that the user gave, and `description` how it was read. `notices` cover the whole history."""
+    """`values` are as the source gives them; `align` leaves out those that `findings` call no observations.
+
+    `spec` is a SERIES string that loads it again (None for a pandas object), `given` the name, when and kind
+    that the user gave, and `description` how it was read. `unfinished` is set if the last bar was still forming.
+    """
 
     name: str
     values: Floats = field(repr=False)
     times: pd.DatetimeIndex = field(repr=False)
     kind: str
-    notices: tuple[str, ...]
     given: Parts
     description: str
     step: steps.Step = field(repr=False)
     timing: Timing = field(repr=False)
     source: str | None = field(repr=False)
     reading: Reading = field(repr=False)
+    unfinished: Finding | None = field(repr=False)
 
     @property
     def spec(self) -> str | None:
@@ -40,41 +51,77 @@ class Series:
         """The rest of each row's own bar, as the source gives it."""
         return self.reading.bar
 
+    @cached_property
+    def findings(self) -> tuple[Finding, ...]:
+        """What the checks find in the whole history. A refusal is raised only for a period that holds it."""
+        findings = [Finding(self.name, "reading", Effect.NOTE, note) for note in self.reading.notes]
+        findings += filter(None, [self.unfinished])
+        reading, step = replace(self.reading, times=self.times), self.step
+        reading = reading.take(slice(-1)) if self.unfinished else reading
+        if self.kind == "return":
+            cleaned = clean(reading, step)
+            reading, rows = cleaned.reading, cleaned.rows
+            returns = step_returns(reading.times, reading.values, step, cleaned.breaks)
+            findings += cleaned.findings
+            findings += check_steps(reading, step, returns, self.timing.early[rows], self.in_rollover(rows, step))
+        else:
+            mended = clean_input(reading, step, self.kind)
+            rows = mended.rows
+            findings += [*mended.findings, *check_holes(self.name, self.times[rows], step)]
+        return (*findings, *self.check_age(self.times[rows], rows[-1], step))
+
+    @property
+    def notices(self) -> tuple[str, ...]:
+        return tuple(map(str, self.findings))
+
     def to_pandas(self) -> pd.Series:
         return pd.Series(self.values, self.times, name=self.name, copy=True)
-
-    def written(self, times: pd.DatetimeIndex) -> steps.Stamps:
-        """Its stamps on the clock that its source uses."""
-        return steps.wall_clock(times)
 
     def label(self, time: pd.Timestamp) -> str:
         return steps.label(time, self.step)
 
+    def written(self, times: pd.DatetimeIndex) -> steps.Stamps:
+        """Its stamps on the clock that its source uses."""
+        on_server = times.tz is not None and parse_when(self.given.when).zone == SERVER
+        return server_clock(times) if on_server else steps.wall_clock(times)
+
+    def market_times(self, rows: Integers) -> pd.DatetimeIndex:
+        """Naive stamps of when prices were observed: on New York's clock if the zone is known, else as written."""
+        if not self.timing.observed.exact:
+            return (self.times[rows] + self.timing.delay).tz_localize(None)
+        utc = pd.DatetimeIndex(self.timing.observed.earliest[rows], tz="UTC")
+        return utc.tz_convert(steps.NEW_YORK).tz_localize(None)
+
+    def in_rollover(self, rows: Integers, step: steps.Step) -> Flags:
+        if not (step.intraday and self.timing.observed.exact) or self.reading.side == "mid":
+            return np.zeros(len(rows), dtype=bool)
+        return steps.in_rollover(self.market_times(rows))
+
+    def check_age(self, times: pd.DatetimeIndex, row: int, step: steps.Step) -> Iterator[Finding]:
+        """`times` are the stamps in use, a `step` apart, and the last of them holds the price of `row`."""
+        ends = self.timing.observed.latest[row]
+        if self.step.length > steps.DAY and dated_early(self.times, self.step):
+            ends += self.step.length.to_timedelta64()
+        gap = times_after(times, step, 1, ecb=self.reading.ecb)[0] - times[-1]
+        return check_age(self.reading, steps.label(times[-1], step), ends, ends + gap.to_timedelta64())
+
 
 def build_series(reading: Reading, given: Parts, source: str | None) -> Series:
-    when, kind = parse_when(given.when), given.kind or "return"
-    reading = in_order(reading, when.zone)
+    when = parse_when(given.when)
+    kind = given.kind or ("level" if when.same else "return")
+    reading = in_order(reading, when.zone or reading.zone)
     if kind in ("return", "yoy"):
         require_positive(reading, "If it is an interest rate or another figure, add =level or =change.")
     times = reading.times.as_unit("us").rename(None)
     if steps.all_midnight(times):
         times = times.tz_localize(None)
     step = steps.measure_step(times)
-    timing = find_timing(reading, step, when)
-    notes = [*reading.notes, *check_history(times, reading.values, step, prices=kind == "return")]
-    if kind == "return":
-        notes += check_peg(times, reading.values, step)[1]
-    notes += age_notes(reading, step)
+    timing = find_timing(reading, step, when, source)
     description = f"{reading.column[0].upper()}{reading.column[1:]}. The step is {step}. Each value is {timing.text}."
-    notices = sentences(reading.name, notes)
-    return Series(reading.name, reading.values, times, kind, notices, given, description, step, timing, source, reading)
-
-
-def age_notes(reading: Reading, step: steps.Step) -> list[str]:
-    last = reading.times[-1]
-    if reading.ecb and reading.refreshable and pd.Timestamp.now() - last > 7 * steps.DAY:
-        return [f"the ECB history here ends on {last.date()}; `evofx data update` refreshes it"]
-    return list(check_age(last, step))
+    unfinished = unfinished_bar(reading, step, timing, source)
+    return Series(
+        reading.name, reading.values, times, kind, given, description, step, timing, source, reading, unfinished
+    )
 
 
 def require_positive(reading: Reading, way_out: str) -> None:

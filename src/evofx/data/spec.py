@@ -40,7 +40,8 @@ class Parts:
 
 @dataclass(frozen=True)
 class When:
-    """A parsed WHEN. `time` counts from midnight; `stamp` is "open" or "close".
+    """A parsed WHEN. `time` counts from midnight; `stamp` is "open" or "close". With `same`, an input is usable at the
+    target's row with the same stamp.
 
     `order` and `mark` settle a file whose dates or numbers can be read in two ways.
     """
@@ -51,6 +52,7 @@ class When:
     shift: timedelta | None = None
     order: str | None = None
     mark: str | None = None
+    same: bool = False
 
 
 def is_file(text: str) -> bool:
@@ -91,6 +93,10 @@ def _when_item(item: str, text: str) -> tuple[str, object]:
     for part, words in (("stamp", ("open", "close")), ("order", ORDERS), ("mark", MARKS)):
         if word in words:
             return part, word
+    if word == "same":
+        return "same", True
+    if word == "ny+7":
+        return "zone", "NY+7"
     # Not left to the hint below, which would offer Etc/GMT+2: that zone is two hours behind UTC.
     if offset := re.fullmatch(r"(?:utc|gmt)([+-])(0?\d|1[0-4])(?::?([0-5]\d))?", word):
         return "zone", f"UTC{offset[1]}{offset[2]:0>2}:{offset[3] or '00'}"
@@ -100,7 +106,7 @@ def _when_item(item: str, text: str) -> tuple[str, object]:
     hint = f" Did you mean {_zones()[nearest[0]]}?" if nearest else ""
     raise InputError(
         f"Cannot read {item!r} in @{text}.{hint} WHEN is a comma list of a time of day (16:00), a zone "
-        "(America/New_York, UTC, UTC+2), open or close, and a shift (+45d, -1d, +2h, +30min, +1w)."
+        "(America/New_York, UTC, UTC+2, NY+7), open or close, a shift (+45d, -1d, +2h, +30min, +1w), or same."
     )
 
 

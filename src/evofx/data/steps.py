@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from evofx.arrays import Flags, Floats
+from evofx.arrays import Flags, Floats, Integers
 
 Stamps = NDArray[np.datetime64]
 DAY = pd.Timedelta(days=1)
@@ -75,7 +75,11 @@ def measure_step(times: pd.DatetimeIndex) -> Step:
     if usual < 4.5 * DAY:
         return PERIODS["day"]
     if np.mean(np.abs(gaps / usual.to_timedelta64() - 1) < 0.3) < 0.7:
-        return Step(usual, regular=False)
+        # Quarters that give way to months are regular all the same, and their step is that of the latest rows.
+        steady = np.abs(gaps[1:] / gaps[:-1] - 1) < 0.12
+        if len(gaps) < 12 or steady.mean() < 0.8:
+            return Step(usual, regular=False)
+        return measure_step(times[-7:]) if steady[-5:].all() else measure_step(times[: len(times) - 6])
     months = round(usual / _MONTH)
     if months in (1, 2, 3, 4, 6, 12) and abs(usual / _MONTH - months) < 0.17:
         return Step(months * _MONTH, months)
@@ -90,9 +94,30 @@ def steps_per_year(times: pd.DatetimeIndex, step: Step) -> float:
     return DAYS_A_YEAR / float(days.mean() if len(days) else step.length / DAY)
 
 
-def log_returns(times: pd.DatetimeIndex, prices: Floats, step: Step) -> Floats:
-    """The log return into each row; NaN at the first and across a hole."""
-    return np.concatenate([[np.nan], np.where(step.holes(times), np.nan, np.log(prices[1:] / prices[:-1]))])
+def own_lengths(times: pd.DatetimeIndex, step: Step) -> NDArray[np.timedelta64]:
+    """How long each row's own period may last: the step, or until the next row where the rows are further apart."""
+    stamps, usual = instants(times), step.length.to_timedelta64().astype("timedelta64[us]")
+    gaps, lengths = np.diff(stamps), np.full(len(stamps), usual)
+    if not step.regular or len(gaps) < 2:
+        return lengths
+
+    def in_runs(flags: Flags, least: int) -> Flags:
+        return np.asarray(run_places(flags) + run_places(flags[::-1])[::-1] > least)
+
+    # One long gap is a weekend or an outage, unless it could be a day's bar among shorter ones.
+    longer = in_runs(gaps > 1.8 * usual, 2 if step.length > DAY else 6) | in_runs(gaps >= 4 * usual, 2)
+    if step.intraday:
+        clock = wall_clock(times)[:-1]
+        longer |= (gaps >= DAY.to_timedelta64()) & (clock == dates(clock)) & (times[:-1].day_of_week < 5)
+    lengths[:-1][longer] = gaps[longer]
+    lengths[-1] = lengths[-2]
+    return lengths
+
+
+def run_places(flags: Flags) -> Integers:
+    """Each flagged row's place in its run of flagged rows, from 1; 0 for the others."""
+    places = np.arange(1, len(flags) + 1)
+    return np.asarray(places - np.maximum.accumulate(np.where(flags, 0, places)))
 
 
 def instants(times: pd.DatetimeIndex) -> Stamps:

@@ -1,163 +1,267 @@
 """When each value was observed, when it became known, and which values a forecast may therefore see."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from datetime import timedelta, tzinfo
 
 import numpy as np
 import pandas as pd
 
-from evofx.arrays import Integers
+from evofx.arrays import Flags, Integers
+from evofx.data.bars import closes_at_open
 from evofx.data.reading import Reading
 from evofx.data.spec import When
-from evofx.data.steps import DAY, NO_TIME, TICK, Stamps, Step, all_midnight, dates, instants, localized, wall_clock
+from evofx.data.steps import (
+    DAY,
+    HOUR,
+    NEW_YORK,
+    NO_TIME,
+    TICK,
+    Stamps,
+    Step,
+    all_midnight,
+    dates,
+    instants,
+    localized,
+    own_lengths,
+    wall_clock,
+)
+from evofx.data.zones import SERVER, SERVER_LEAD, from_clock, infer_zone, lead_of_server
 from evofx.errors import InputError
 
 _ECB_ZONE = "Europe/Berlin"
+_FURTHEST_EAST, _FURTHEST_WEST, _WESTERNMOST_MARKET = 14 * HOUR, 12 * HOUR, 8 * HOUR
+_TRADE_FIGURES = r"(?i)\bBOP[A-Z]{3,}\b|trade[ _-]?balance|balance[ _-]of[ _-]trade"
+_TRADE_DELAY = 12 * DAY  # beyond the usual month: America's trade balance is out 33 to 40 days after its month
 
 
 @dataclass(frozen=True, eq=False)
 class Moments:
-    """A date for each row, and its instant in UTC if both the time of day and the zone are known."""
+    """A date for each row, and the earliest and latest that it can be in UTC. If `exact`, those are one instant."""
 
     dates: Stamps
-    instants: Stamps | None = None
+    earliest: Stamps
+    latest: Stamps
+    exact: bool
 
     def take(self, rows: Integers) -> "Moments":
-        return Moments(self.dates[rows], None if self.instants is None else self.instants[rows])
+        earliest = self.earliest[rows]
+        return Moments(self.dates[rows], earliest, earliest if self.exact else self.latest[rows], self.exact)
 
 
 @dataclass(frozen=True, eq=False)
 class Timing:
-    """`text` says when a value is known. `doubt` is what a target's `observed` assumes, if that could leak."""
+    """`text` says when a value is known. `doubt` is what a target's `observed` assumes, if that could leak.
+
+    `early` flags prices from the start of their bar. `delay` is how long after its stamp a price is observed.
+    `zone` is that of naive stamps, where they show it. With `same`, an input goes by its stamps alone.
+    """
 
     observed: Moments
     known: Moments
     text: str
+    early: Flags
     doubt: str | None = None
     delay: pd.Timedelta = NO_TIME
+    zone: str | None = None
+    same: bool = False
 
     def zoned(self, times: pd.DatetimeIndex) -> pd.DatetimeIndex | None:
-        return None if times.tz is None else times
+        """The series' stamps with their zone, if that is known."""
+        if times.tz is None:
+            return None if self.zone is None else from_clock(times, self.zone)
+        return times
 
 
-def latest_known(known: Moments, observed: Moments) -> tuple[Integers, Stamps, Stamps]:
-    """For each observed moment, the last row known by then (-1 for none); and both sides on the clock compared."""
-    if known.instants is not None and observed.instants is not None:
-        usable, now = known.instants, observed.instants
-    else:
-        usable, now = known.dates + np.timedelta64(1, "D"), observed.dates
-        if observed.instants is not None:
-            # An Asian night falls before the American close of the date before.
-            now = np.minimum(now, dates(observed.instants))
-    return np.searchsorted(np.maximum.accumulate(usable), now, side="right") - 1, usable, now
+def latest_known(known: Moments, observed: Moments, *, one_clock: bool) -> tuple[Integers, Stamps, Stamps]:
+    """For each observed moment, the last row known by then (-1 for none); and both sides on the clock compared.
+
+    Without exact times a value waits for the next date, and then until no choice of zones could make that too soon.
+    """
+    rules = [(known.latest, observed.earliest)]
+    if not (known.exact and observed.exact):
+        rules = [*([] if one_clock else rules), (known.dates + np.timedelta64(1, "D"), observed.dates)]
+    rows = [np.searchsorted(np.maximum.accumulate(usable), now, side="right") - 1 for usable, now in rules]
+    return np.minimum.reduce(rows), *rules[-1]
 
 
-def find_timing(reading: Reading, step: Step, when: When) -> Timing:
-    if when.time is not None and step.intraday:
+def find_timing(reading: Reading, step: Step, when: When, source: str | None) -> Timing:
+    if when.time is not None and (step.intraday or when.same):
+        problem = "goes by its stamps with `same`" if when.same else "has several values a day"
         raise InputError(
-            f"{reading.name} has several values a day, so one time of day cannot say when they are known. "
+            f"{reading.name} {problem}, so one time of day cannot say when they are known. "
             "Give the zone of its stamps, open or close, or a shift, such as @Europe/Athens,close."
         )
+    early = np.full(len(reading.times), reading.opening or bool(re.fullmatch(r"yahoo:.*=X", source or "")))
+    if not step.intraday:
+        early |= closes_at_open(reading.bar, reading.values)
+    dated = all_midnight(reading.times)
+    if when.zone == SERVER:
+        time = DAY if when.time is None and dated else when.time
+        when = replace(when, zone=NEW_YORK, time=None if time is None else time - SERVER_LEAD)
     if reading.ecb and when.time is None:
-        return _ecb_timing(reading.times + (when.shift or timedelta()))
-    if all_midnight(reading.times):
-        return _dated_timing(reading, step, when)
-    return _stamped_timing(reading, step, when)
-
-
-def _ecb_timing(days: pd.DatetimeIndex) -> Timing:
-    minutes = np.where(days < pd.Timestamp("2016-07-01"), 14 * 60 + 30, 16 * 60)
-    fixed = _on(days, timedelta(hours=14, minutes=15), _ECB_ZONE)
-    published = _on(days + pd.to_timedelta(minutes, unit="min"), timedelta(), _ECB_ZONE)
-    return Timing(fixed, published, f"fixed at 14:15 {_ECB_ZONE} and known at 16:00 (14:30 before July 2016)")
-
-
-def _dated_timing(reading: Reading, step: Step, when: When) -> Timing:
-    days = reading.times.tz_localize(None)
-    zone = when.zone or reading.times.tz
-    observed = days + (when.shift or timedelta())
-    # A time of day alone cannot mean that a month's figure is out on its first day.
-    told = when.shift is not None or when.stamp == "close" or (when.time is not None and not _dated_early(days, step))
-    if told or step.length == DAY or not step.regular:
-        known, text = observed, f"{_signed(when.shift)} its date" if when.shift else "on its date"
+        timing = _ecb_timing(reading.times + (when.shift or timedelta()), early)
+    elif re.match("fred:(DEX|DTWEX)", source or "") and step.length == DAY and when.time is when.shift is None:
+        timing = _federal_reserve_timing(reading.times, early)
     else:
-        known, text = _after_period(days, step, reading.bars)
-    if when.time is None or zone is None:
-        unknown = "time of day" if when.time is None else "zone"
-        text = f"known {text}; with no {unknown} given, it is used as an input from the next date on"
-    else:
-        text = f"known {text} at {_clock(when.time)} {zone}"
-    return Timing(_on(observed, None if reading.opening else when.time, zone), _on(known, when.time, zone), text)
+        timing = (_dated_timing if dated else _stamped_timing)(reading, step, when, early)
+    if when.same:
+        return replace(timing, same=True, text="used as an input at the target's row with the same stamp")
+    return timing
 
 
-def _stamped_timing(reading: Reading, step: Step, when: When) -> Timing:
-    times, shift, doubt = reading.times, when.shift or timedelta(), None
-    stamp = when.stamp or reading.stamp
-    opens = stamp != "close"
-    assumed = stamp is None and not reading.bars
-    if when.time is not None:
-        clock = times.tz_localize(None)
-        due = clock.normalize() + when.time
-        passed = due <= clock if opens and not assumed else due < clock
-        due += pd.to_timedelta(passed.astype(int), unit="D") + shift
-        known = observed = _on(due, timedelta(), times.tz)
-        text = f"known at the first {_clock(when.time)} after its stamp"
-    else:
-        if not opens or (assumed and when.shift is not None and not step.intraday):
-            ends, text = times, "known at its stamp"
-        elif step.months:
-            days, text = _after_period(times.tz_localize(None).normalize(), step, reading.bars)
-            ends, text = localized(days + DAY, times.tz), f"known {text}"
-        else:
-            ends = times + step.length
-            text = f"stamped at the start of its bar and known when that closes, {step} later"
-        known = observed = _at(ends + shift)
-        if assumed and step.intraday and step.regular:
-            doubt = "its stamps are taken as the starts of bars; if each price held at its stamp, add @close"
-        elif assumed:
-            # One price a day may be a fixing, and uneven ones ticks. For a target the earlier moment is the safe one.
-            observed = _at(times + shift)
-    if reading.opening:
-        observed = _at((times if opens else times - step.length) + shift)
-    if when.shift:
-        text += f", shifted to {_signed(when.shift)} that"
-    if times.tz is None:
-        text += "; with no zone given, it is used as an input from the next date on"
-    at_stamp = reading.opening or not opens or (assumed and not (step.intraday and step.regular))
-    return Timing(observed, known, text, doubt, pd.Timedelta(0) if at_stamp else step.length)
-
-
-def _dated_early(days: pd.DatetimeIndex, step: Step) -> bool:
+def dated_early(days: pd.DatetimeIndex, step: Step) -> bool:
     """Whether the dates are the first days of weeks or months, and so name periods that are still to come."""
     if step.months:
         return bool(np.median(days.day) <= 4)
     return step.word == "week" and bool(np.isin(days.day_of_week, (6, 0)).mean() > 0.5)
 
 
-def _after_period(days: pd.DatetimeIndex, step: Step, bars: bool) -> tuple[pd.DatetimeIndex, str]:
-    """The default date on which a value slower than daily is known."""
+def _ecb_timing(days: pd.DatetimeIndex, early: Flags) -> Timing:
+    # The fixing moved five minutes earlier in 2016 or later. For a target the earlier moment is the safe one.
+    fixed = days + pd.to_timedelta(np.where(days.year < 2016, 14 * 60 + 15, 14 * 60 + 10), unit="min")
+    published = days + pd.to_timedelta(np.where(days < pd.Timestamp("2016-07-01"), 14 * 60 + 30, 16 * 60), unit="min")
+    text = f"fixed at 14:10 {_ECB_ZONE} (14:15 before 2016) and known at 16:00 (14:30 before July 2016)"
+    return Timing(_on(fixed, timedelta(), _ECB_ZONE), _on(published, timedelta(), _ECB_ZONE), text, early)
+
+
+def _federal_reserve_timing(days: pd.DatetimeIndex, early: Flags) -> Timing:
+    from pandas.tseries.holiday import USFederalHolidayCalendar
+
+    mondays = days + pd.to_timedelta(7 - days.day_of_week, unit="D")
+    published = mondays + pd.to_timedelta(mondays.isin(USFederalHolidayCalendar().holidays()).astype(int), unit="D")
+    text = f"fixed at 12:00 {NEW_YORK} and known at 16:15 on the next Monday (Tuesday after a holiday)"
+    fixed, known = _on(days, timedelta(hours=12), NEW_YORK), _on(published, timedelta(hours=16, minutes=15), NEW_YORK)
+    return Timing(fixed, known, text, early)
+
+
+def _dated_timing(reading: Reading, step: Step, when: When, early: Flags) -> Timing:
+    days = reading.times.tz_localize(None)
+    zone = when.zone or reading.times.tz
+    shifted = days + (when.shift or timedelta())
+    # A time of day alone cannot mean that a month's figure is out on its first day.
+    timed = when.time is not None and step.length > DAY and not dated_early(days, step)
+    if when.shift is not None or when.stamp == "close" or timed or not step.regular:
+        known, text = shifted, f"{_signed(when.shift)} its date" if when.shift else "on its date"
+    else:
+        known, text = _after_period(days, step, reading)
+    if when.shift is None and step.length == DAY and _dated_a_day_late(days):
+        shifted, text = (
+            days - DAY,
+            f"{text}, and set on the working day before, since its weeks run Tuesday to Saturday",
+        )
+    if shifted[0] < days[0]:
+        # A rate that is dated after it was set was set on a working day.
+        shifted -= pd.to_timedelta(np.maximum(shifted.day_of_week - 4, 0), unit="D")
+    if when.time is None or zone is None:
+        unknown = "time of day" if when.time is None else "zone"
+        text = f"known {text}; with no {unknown} given, it is used as an input from the next date on"
+    else:
+        text = f"known {text} at {_clock(when.time)} {zone}"
+    observed = _on(shifted, None if reading.opening else when.time, zone)
+    if early.any():
+        # A currency's bar can open at 17:00 in New York on the date before; Yahoo's opens at London's midnight.
+        starts = localized(shifted - 7 * HOUR, NEW_YORK) if reading.opening else localized(shifted, "Europe/London")
+        earliest = np.where(early, np.minimum(instants(starts), observed.earliest), observed.earliest)
+        observed = replace(observed, earliest=earliest, latest=earliest if observed.exact else observed.latest)
+    return Timing(observed, _on(known, when.time, zone), text, early)
+
+
+def _stamped_timing(reading: Reading, step: Step, when: When, early: Flags) -> Timing:
+    shift, doubt, delay = when.shift or timedelta(), None, NO_TIME
+    zone = infer_zone(reading.times, step, metatrader=reading.bar.least_spread)
+    times = reading.times if zone is None else from_clock(reading.times, zone)
+    stamp = when.stamp or reading.stamp
+    opens = stamp != "close"
+    assumed = stamp is None and not reading.bars
+    if when.time is not None:
+        clock = times.tz_localize(None)
+        due = clock.normalize() + when.time % DAY
+        passed = due <= clock if opens and not assumed else due < clock
+        due = localized(due + pd.to_timedelta(passed.astype(int), unit="D"), times.tz)
+        ends, observed, delay = due, due, (due - times).median()
+        text = f"known at the first {_clock(when.time)} after its stamp"
+    elif not opens or (assumed and when.shift is not None and not step.intraday):
+        ends, observed, text = times, times, "known at its stamp"
+    elif step.months:
+        days, text = _after_period(times.tz_localize(None).normalize(), step, reading)
+        ends, observed, text = localized(days + DAY, times.tz), times, f"known {text}"
+    else:
+        ends = times + pd.TimedeltaIndex(own_lengths(times, step))
+        text = f"stamped at the start of its bar and known when that closes, {step} later"
+        # One price a day may be a fixing, and uneven ones ticks. For a target the earlier moment is the safe one.
+        delay = step.length if not assumed or (step.intraday and step.regular) else NO_TIME
+        observed = times + delay
+        if assumed and delay:
+            doubt = "its stamps are taken as the starts of bars; if each price held at its stamp, add @close"
+    if early.any():
+        starts = times if opens else times - step.length
+        observed, delay = observed.where(~early, starts), NO_TIME if early[-1] else delay
+    if when.shift:
+        text += f", shifted to {_signed(when.shift)} that"
+    if zone is not None:
+        text += f"; the hours at which its weeks open and close show that its clock is {zone}"
+    elif times.tz is None:
+        text += "; with no zone given, it is used as an input only once it is known in every zone"
+    elif (lead := lead_of_server(times)) is not None:
+        observed -= lead
+        doubt = (
+            f"its weeks fit {SERVER} better than {times.tz}, so the less favourable is taken; if it is, say @{SERVER}"
+        )
+    return Timing(_at(observed + shift), _at(ends + shift), text, early, doubt, delay, zone)
+
+
+def _dated_a_day_late(days: pd.DatetimeIndex) -> bool:
+    """The Bank of Russia dates each rate by the day on which it takes effect."""
+    return len(days) >= 20 and np.mean(days.day_of_week == 0) < 0.03 and np.mean(days.day_of_week == 5) > 0.12  # type: ignore[return-value]
+
+
+def _after_period(days: pd.DatetimeIndex, step: Step, reading: Reading) -> tuple[pd.DatetimeIndex, str]:
+    """The default date on which each value is known, by the length of its own period."""
+    lengths = own_lengths(days, step)
     if not step.months:
-        return days + step.length - DAY, f"when the {step.word} that starts on its date ends"
-    months = wall_clock(days).astype("datetime64[M]")
+        text = "on its date" if step.length == DAY else f"when the {step.word} that starts on its date ends"
+        return days + pd.TimedeltaIndex(lengths) - DAY, text
+    own = np.round(lengths / (step.length / step.months).to_timedelta64()).astype(int)
     # A quarter dated at its end is over with that month; dated earlier, it may only be starting.
     ended = np.median(days.day) > 24 and bool((days.month % step.months == 0).all())
-    ahead = (1 if ended else step.months) + (0 if bars else step.months)
-    known = pd.DatetimeIndex((months + np.timedelta64(ahead, "M")).astype("datetime64[us]")) - DAY
-    return known, f"when its {step.word} ends" if bars else f"a {step.word} after its {step.word} ends"
+    ahead = (1 if ended else own) + (0 if reading.bars else own)
+    months = wall_clock(days).astype("datetime64[M]") + np.asarray(ahead).astype("timedelta64[M]")
+    known = pd.DatetimeIndex(months.astype("datetime64[us]")) - DAY
+    if reading.bars:
+        return known, f"when its {step.word} ends"
+    if re.search(_TRADE_FIGURES, f"{reading.name} {reading.column}"):
+        return known + _TRADE_DELAY, f"a {step.word} and {_TRADE_DELAY.days} days after its {step.word} ends"
+    return known, f"a {step.word} after its {step.word} ends"
 
 
 def _on(days: pd.DatetimeIndex, time: timedelta | None, zone: str | tzinfo | None) -> Moments:
-    exact = None if time is None or zone is None else instants(localized(days + time, zone))
-    return Moments(dates(wall_clock(days)), exact)
+    written = dates(wall_clock(days))
+    if time is not None and zone is not None:
+        exact = instants(localized(days + time, zone))
+        return Moments(written, exact, exact, True)
+    # The world's markets all close within their own date in UTC, from Wellington's to Chicago's.
+    start = pd.DatetimeIndex(written)
+    earliest, latest = instants(start), instants(start + DAY)
+    if zone is not None:
+        earliest = np.minimum(earliest, instants(localized(start, zone)))
+        latest = np.maximum(latest, instants(localized(start + DAY, zone)))
+    elif time is not None:
+        earliest = np.minimum(earliest, instants(days + time - _FURTHEST_EAST))
+        latest = np.maximum(latest, instants(days + time + _WESTERNMOST_MARKET))
+    return Moments(written, earliest, latest, False)
 
 
 def _at(times: pd.DatetimeIndex) -> Moments:
     # A bar that closes at midnight belongs to the day that is ending.
-    return Moments(dates(wall_clock(times - TICK)), None if times.tz is None else instants(times))
+    written, stamps = dates(wall_clock(times - TICK)), instants(times)
+    if times.tz is not None:
+        return Moments(written, stamps, stamps, True)
+    return Moments(written, stamps - _FURTHEST_EAST.to_timedelta64(), stamps + _FURTHEST_WEST.to_timedelta64(), False)
 
 
 def _clock(time: timedelta) -> str:
-    return "{:02}:{:02}".format(*divmod(time // timedelta(minutes=1), 60))
+    return "{:02}:{:02}".format(*divmod(time // timedelta(minutes=1) % 1440 or time // timedelta(minutes=1), 60))
 
 
 def _signed(shift: timedelta) -> str:

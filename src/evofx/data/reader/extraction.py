@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 
 from evofx.arrays import Floats, Integers
-from evofx.data.ordering import in_zone
 from evofx.data.reader.bars import find_side, is_metatrader, read_bar
 from evofx.data.reader.cells import is_text, matching
 from evofx.data.reader.headers import fold, role_of
@@ -32,6 +31,7 @@ from evofx.data.reader.time_columns import Timeline, find_timeline, is_secondary
 from evofx.data.reading import Bar, Reading
 from evofx.data.spec import When
 from evofx.data.steps import instants
+from evofx.data.zones import in_zone
 from evofx.errors import InputError
 
 _SIDES = {"bid", "ask", "mid", "price"}

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from evofx.arrays import Floats, Integers
-from evofx.data.ordering import in_zone
 from evofx.data.reader.cells import as_text, is_text, matching
 from evofx.data.reader.headers import fold
 from evofx.data.reader.irregular_rows import refuse_cut_off, undated_rows
@@ -16,6 +15,7 @@ from evofx.data.reader.table import Column, RawTable, column_names
 from evofx.data.reader.time_columns import Timeline, date_form, find_timeline
 from evofx.data.reading import Origin
 from evofx.data.spec import When
+from evofx.data.zones import in_zone
 from evofx.errors import InputError
 
 _DATE_HEADERS = ("origin", "cutoff", "time")

@@ -1,0 +1,56 @@
+"""Signs that nobody could have dealt at a series' prices, so that what they predict cannot be traded."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from evofx.arrays import Floats
+from evofx.data.findings import Effect, Finding
+from evofx.data.reading import Reading
+from evofx.stats.significance import mean_test
+
+# The lag-1 autocorrelation and its t-value that count as a sign. Averaging a random walk gives +0.25.
+# The latest stretches are tried as well, since scores may rest on them alone, and so must show more.
+_AVERAGED, _BOUNCE = (0.15, 2.0), (-0.05, -3.0)
+_AVERAGED_LATELY, _BOUNCE_LATELY = (0.17, 3.5), (-0.12, -3.5)
+_SHORTEST_STRETCH = 250
+
+
+def check_dealable(reading: Reading, returns: Floats) -> Iterator[Finding]:
+    """`returns` are NaN where they are not to be judged."""
+    if (text := _not_a_quote(reading)) or (text := _autocorrelation(returns)):
+        kind = "bounce" if "bounce" in text else "averaged"
+        advice = "; use each period's last price" if kind == "averaged" else ""
+        yield Finding(
+            reading.name, kind, Effect.ARTEFACT, f"{text}: nobody could deal at those, so no result is tradable{advice}"
+        )
+
+
+def _not_a_quote(reading: Reading) -> str | None:
+    bar, prices = reading.bar, reading.values
+    if bar.high is not None and bar.low is not None and (wide := bar.high > bar.low).sum() >= 30:
+        place = (prices - bar.low)[wide] / (bar.high - bar.low)[wide]
+        for where, words in ((0, "lows"), (1, "highs")):
+            if np.mean(np.abs(place - where) < 0.02) > 0.95:
+                return f"its prices are the {words} of their bars"
+    return None
+
+
+def _autocorrelation(returns: Floats) -> str | None:
+    length, averaged, bounce = len(returns), _AVERAGED, _BOUNCE
+    while length == len(returns) or length >= _SHORTEST_STRETCH:
+        stretch = returns[-length:]
+        known = ~np.isnan(stretch)
+        if known.sum() < 30 or np.ptp(stretch[known]) == 0:
+            break
+        centred = np.where(known, stretch - stretch[known].mean(), 0)
+        products = centred[1:] * centred[:-1]
+        correlation, statistic = products.sum() / (centred @ centred), mean_test(products).statistic
+        whose = "its" if length == len(returns) else f"its last {length:,}"
+        opening = f"{whose} moves have a lag-1 autocorrelation of {correlation:+.2f}, which suggests"
+        if correlation > averaged[0] and statistic > averaged[1]:
+            return f"{opening} averaged prices"
+        if correlation < bounce[0] and statistic < bounce[1]:
+            return f"{opening} bid-ask bounce, rounding or bad prints"
+        length, averaged, bounce = length // 2, _AVERAGED_LATELY, _BOUNCE_LATELY
+    return None
