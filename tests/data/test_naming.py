@@ -71,7 +71,7 @@ def test_every_currency_loads_and_pegs_are_flagged():
     assert np.isnan(panels["ISK"].returns).sum() == 2
     assert max(np.nanmax(np.abs(panel.returns)) for panel in panels.values()) < 0.6
     for dead in set(panels) - set(ecb_currencies()):
-        assert "ended long ago" in panels[dead].notices[-1]
+        assert "already past" in panels[dead].warnings[-1]
 
 
 def test_the_next_fixing_skips_easter():

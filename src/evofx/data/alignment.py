@@ -28,10 +28,13 @@ def align(
     start: Bound = None,
     end: Bound = None,
     every: str | None = None,
+    midnight_days: bool = False,
 ) -> Panel:
     """The target's observations from `start` to `end` inclusive, or the last of each finished period among them.
 
     Inputs and rates (base, quote; a number is percent a year throughout) never add or remove a row.
+    With `midnight_days`, periods are cut as the first model files had them: at midnight on the stamps' own clock,
+    and with an unfinished last one kept.
     """
     require_positive(target.reading, "Only an input may be an interest rate or another figure.")
     target, rows = within(target, start, end)
@@ -54,7 +57,7 @@ def align(
         _refuse_finer_end(target, times)
     else:
         step = step_named(every)
-        last, stamps = _period_ends(target, times, step, every)
+        last, stamps = _period_ends(target, times, step, every, midnight_days)
         if last[-1] < len(rows) - 1:
             latest = f"{prices[-1]:.6g} on {target.label(times[-1])}"
             text = f"its last {every} is unfinished and left out; the price stood at {latest}"
@@ -104,6 +107,7 @@ def align(
         market_times=market_times,
         zoned=target.timing.observed.exact,
         delay=delay,
+        zone=target.timing.zone if step.intraday == target.step.intraday else None,
     )
 
 
@@ -123,13 +127,17 @@ def _refuse_finer_end(target: Series, times: pd.DatetimeIndex) -> None:
         )
 
 
-def _period_ends(target: Series, times: pd.DatetimeIndex, step: Step, every: str) -> tuple[Integers, pd.DatetimeIndex]:
+def _period_ends(
+    target: Series, times: pd.DatetimeIndex, step: Step, every: str, midnight_days: bool
+) -> tuple[Integers, pd.DatetimeIndex]:
     """The last row of each finished period, and the periods' stamps."""
     if step.length < target.step.length:
         raise InputError(f"{target.name} has a step of {target.step}, so it has no value every {every}. Drop --every.")
     following = schedule.times_after(times, target.step, 1, ecb=target.reading.ecb)
-    periods, stamps = periods_of(target, pd.DatetimeIndex(times.append(following)), step)
-    last = np.flatnonzero(periods[1:] != periods[:-1])
+    periods, stamps = periods_of(target, pd.DatetimeIndex(times.append(following)), step, midnight_days=midnight_days)
+    ends = periods[1:] != periods[:-1]
+    ends[-1] |= midnight_days
+    last = np.flatnonzero(ends)
     if not len(last):
         raise InputError(f"{target.name} has no finished {every} in this period. Give more data, or drop --every.")
     return last, stamps[last]

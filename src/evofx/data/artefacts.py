@@ -7,7 +7,6 @@ import numpy as np
 from evofx.arrays import Floats
 from evofx.data.findings import Effect, Finding
 from evofx.data.reading import Reading
-from evofx.stats.significance import mean_test
 
 # The lag-1 autocorrelation and its t-value that count as a sign. Averaging a random walk gives +0.25.
 # The latest stretches are tried as well, since scores may rest on them alone, and so must show more.
@@ -41,11 +40,12 @@ def _autocorrelation(returns: Floats) -> str | None:
     while length == len(returns) or length >= _SHORTEST_STRETCH:
         stretch = returns[-length:]
         known = ~np.isnan(stretch)
-        if known.sum() < 30 or np.ptp(stretch[known]) == 0:
+        if known.sum() < 30 or np.ptp(stretch[known]) < 1e-12:
             break
         centred = np.where(known, stretch - stretch[known].mean(), 0)
         products = centred[1:] * centred[:-1]
-        correlation, statistic = products.sum() / (centred @ centred), mean_test(products).statistic
+        correlation = products.sum() / (centred @ centred)
+        statistic = products.sum() / max(np.sqrt(products @ products), 1e-300)  # allows for changing volatility
         whose = "its" if length == len(returns) else f"its last {length:,}"
         opening = f"{whose} moves have a lag-1 autocorrelation of {correlation:+.2f}, which suggests"
         if correlation > averaged[0] and statistic > averaged[1]:

@@ -23,18 +23,10 @@ def unfinished_bar(reading: Reading, step: Step, timing: Timing, source: str | N
     observed, last = timing.observed, reading.times[-1]
     if len(reading.times) < 2 or reading.ecb or timing.early[-1] or not step.regular:
         return None
-    if reading.bars and step.length > DAY:
-        start, end = pd.Timestamp(instants(reading.times)[-1]) - step.length * (last.day > 24), timing.known.latest[-1]
-        if step.word == "week":
-            end = instants(
-                localized(pd.DatetimeIndex([last.date()]) + pd.offsets.Week(0, weekday=4) + 17 * HOUR, NEW_YORK)
-            )[0]
-    elif observed.exact or timing.delay:
-        start, end = observed.earliest[-1] - step.length, observed.latest[-1]
+    if step.length <= DAY and (observed.exact or timing.delay):
+        start, end = observed.earliest[-1] - step.length.to_timedelta64(), observed.latest[-1]
     elif reading.bars and not step.intraday:
-        start, end = observed.earliest[-1] - 14 * HOUR, observed.latest[-1]
-        if not (reading.times[-10:].day_of_week == 5).any():
-            end = instants(localized(pd.DatetimeIndex([last.date()]) + 17 * HOUR, NEW_YORK))[0]
+        start, end = _span_of_bar(reading.times, step)
     else:
         return None
     moments = [now()]
@@ -46,6 +38,19 @@ def unfinished_bar(reading: Reading, step: Step, timing: Timing, source: str | N
     was = "was still" if observed.exact else "may still have been"
     text = f"its last bar, {label(last, step)}, {was} forming and is left out"
     return Finding(reading.name, "unfinished", Effect.WARNING, text + doubt)
+
+
+def _span_of_bar(days: pd.DatetimeIndex, step: Step) -> tuple[np.datetime64, np.datetime64]:
+    """The earliest start and the latest end, in UTC, of the last bar of a day or longer, where no time is given."""
+    last = days[-1].tz_localize(None).normalize()
+    period = last.to_period({"week": "W-SAT", "month": "M", "quarter": "Q", "year": "Y"}.get(step.word, "D"))
+    first, final = period.start_time, period.end_time.normalize()
+    if step.length == DAY and (days[-10:].day_of_week == 5).any():
+        end = instants(pd.DatetimeIndex([final + DAY]))
+    else:
+        working_day = final - max(final.day_of_week - 4, 0) * DAY
+        end = instants(localized(pd.DatetimeIndex([working_day + 17 * HOUR]), NEW_YORK))
+    return (first - 14 * HOUR).to_datetime64(), end[0]
 
 
 def check_age(reading: Reading, last: str, ends: np.datetime64, next_ends: np.datetime64) -> Iterator[Finding]:

@@ -72,7 +72,7 @@ def _usual_moves(sizes: Floats, rows: Integers) -> Floats:
         before = windows[chunk]
         upper = np.sort(before)[np.arange(len(chunk)), 3 * np.minimum(chunk, _WINDOW) // 4]
         parts.append(np.fmax(upper / 1.15, np.median(before[:, -_SHORT_WINDOW:], axis=1) / 0.67))
-    return np.maximum(np.concatenate(parts), _QUIETEST)
+    return np.asarray(np.maximum(np.concatenate(parts), _QUIETEST))
 
 
 def _cause(before: float, after: float, deviation: float, step: Step, *, gapped: bool) -> Cause:

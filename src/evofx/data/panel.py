@@ -10,6 +10,7 @@ from evofx.arrays import Flags, Floats
 from evofx.data import schedule, steps
 from evofx.data.findings import Effect, Finding
 from evofx.data.reading import Bar
+from evofx.data.zones import from_clock
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +35,7 @@ class Panel:
     `side` is "bid", "ask" or "mid" where the source says which the prices are.
     `market_times` are naive stamps of when each price was observed: on New York's clock if `zoned`, else as written.
     `delay` is how long after its stamp a row's price is observed, as a bar's close is.
+    `zone` is that of naive `times`, where their header or their hours show it.
     """
 
     name: str
@@ -55,6 +57,7 @@ class Panel:
     market_times: pd.DatetimeIndex
     zoned: bool
     delay: pd.Timedelta
+    zone: str | None
 
     @property
     def notices(self) -> tuple[str, ...]:
@@ -93,10 +96,18 @@ class Panel:
 
     def market_times_after(self, count: int) -> pd.DatetimeIndex:
         """`market_times` for the next `count` likely stamps."""
-        after = self.times_after(count)
-        if after.tz is not None:
-            return (after + self.delay).tz_convert(steps.NEW_YORK).tz_localize(None)
-        return after + (self.market_times[-3:] - self.times[-3:]).median()
+        return self.market_times_of(self.times_after(count))
+
+    def market_times_of(self, stamps: pd.DatetimeIndex) -> pd.DatetimeIndex:
+        """`market_times` for other stamps, taken to be observed as the latest rows were."""
+        exact = stamps if stamps.tz is not None or self.zone is None else from_clock(stamps, self.zone)
+        if exact.tz is not None:
+            return (exact + self.delay).tz_convert(steps.NEW_YORK).tz_localize(None)
+        return stamps + sorted(self.market_times[-3:] - self.times[-3:].tz_localize(None))[len(self.times[-3:]) // 2]
+
+    def steps_in(self, horizon: int | str) -> int:
+        """The steps in a count or a tenor, whatever the last date: of weekdays, 2w is 10, 3m is 63 and 1y is 252."""
+        return schedule.steps_in(horizon, self.times, self.spacing)
 
     def steps_to(self, horizon: int | str | date) -> int:
         """The steps from the last row to a horizon: a count, a tenor such as 2w, 3m or 1y, or a later date."""

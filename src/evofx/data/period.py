@@ -57,7 +57,9 @@ def step_named(every: str) -> Step:
     )
 
 
-def periods_of(series: Series, times: pd.DatetimeIndex, step: Step) -> tuple[Stamps, pd.DatetimeIndex]:
+def periods_of(
+    series: Series, times: pd.DatetimeIndex, step: Step, *, midnight_days: bool
+) -> tuple[Stamps, pd.DatetimeIndex]:
     """For each of the series' stamps, the period of `step` in which its price falls, and that period's stamp if it
     ended there."""
     ends = times + series.timing.delay
@@ -67,11 +69,12 @@ def periods_of(series: Series, times: pd.DatetimeIndex, step: Step) -> tuple[Sta
         starts = np.maximum.accumulate(instants(ends - TICK) - into)
         stamps = pd.DatetimeIndex(starts) + (step.length if series.timing.delay == pd.Timedelta(0) else pd.Timedelta(0))
         return starts, stamps if times.tz is None else stamps.tz_localize("UTC").tz_convert(times.tz)
-    days = (
-        _trading_days(series, ends)
-        if series.step.intraday
-        else dates(wall_clock(ends - min(TICK, series.timing.delay)))
-    )
+    if midnight_days:
+        days = dates(wall_clock(times))
+    elif series.step.intraday:
+        days = _trading_days(series, ends)
+    else:
+        days = dates(wall_clock(ends - min(TICK, series.timing.delay)))
     stamps = pd.DatetimeIndex(days.astype("datetime64[us]")) if series.step.intraday else times
     if step.months:
         return days.astype("datetime64[M]").astype(f"datetime64[{step.months}M]"), stamps
@@ -86,7 +89,7 @@ def _trading_days(series: Series, ends: pd.DatetimeIndex) -> Stamps:
     exact = series.timing.zoned(ends)
     days = dates(wall_clock(ends - TICK) if exact is None else server_clock(exact - TICK))
     weekday = pd.DatetimeIndex(days).day_of_week.to_numpy()
-    return days + ((weekday == 6).astype(int) - (weekday == 5)).astype("timedelta64[D]")
+    return np.asarray(days + ((weekday == 6).astype(int) - (weekday == 5)).astype("timedelta64[D]"))
 
 
 def _trades_like_a_currency(series: Series, ends: pd.DatetimeIndex) -> bool:

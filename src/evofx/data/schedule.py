@@ -2,21 +2,34 @@
 
 import re
 from collections.abc import Callable
-from datetime import date, datetime
+from datetime import date, datetime, tzinfo
 from numbers import Integral
 
 import numpy as np
 import pandas as pd
 
 from evofx.data.reader.date_text import meanings
-from evofx.data.steps import DAY, HOUR, NEW_YORK, Stamps, Step, dates, instants, label, localized, wall_clock
+from evofx.data.steps import (
+    DAY,
+    DAYS_A_YEAR,
+    HOUR,
+    NEW_YORK,
+    Stamps,
+    Step,
+    dates,
+    instants,
+    label,
+    localized,
+    wall_clock,
+)
 from evofx.errors import InputError
 
 MOST_STEPS = 1_000_000
 _MONDAY = np.datetime64("1970-01-05", "us")
 _WEEK = np.timedelta64(7, "D")
 _ISO_DATE = r"\d{4}(-\d\d?(-\d\d?)?|-?Q[1-4])?|\d{8}"
-_TENORS = {"min": "minutes", "h": "hours", "d": "days", "w": "weeks", "m": "months", "y": "years"}
+_SPANS = {"min": HOUR / 60, "h": HOUR, "d": DAY, "w": 7 * DAY}
+_MONTHS = {"m": 1, "y": 12}
 
 
 def times_after(times: pd.DatetimeIndex, step: Step, count: int, *, ecb: bool) -> pd.DatetimeIndex:
@@ -45,19 +58,17 @@ def steps_to(
     horizon: int | str | date, times: pd.DatetimeIndex, step: Step, after: Callable[[int], pd.DatetimeIndex]
 ) -> int:
     """How many of the stamps that `after` gives come nearest to a tenor or a date."""
-    text, last = str(horizon).strip().lower(), times[-1]
-    if isinstance(horizon, Integral | str) and re.fullmatch(r"\d{1,7}", text) and int(text):
-        return int(text)
-    if tenor := re.fullmatch(r"([1-9]\d{0,2}) ?(min|[hdwmy])", text):
-        end = last.tz_localize(None) + pd.DateOffset(**{_TENORS[tenor[2]]: int(tenor[1])})  # type: ignore[arg-type]
-    elif re.match(r"\d{8}|\w+[-/. ]\w+[-/., ]+\d|\d{4}-", text):
+    last = times[-1]
+    if isinstance(horizon, date) or re.match(r"\d{8}|\w+[-/. ]\w+[-/., ]+\d|\d{4}-", str(horizon).strip()):
         end = moment_of(horizon if isinstance(horizon, date) else str(horizon), "--horizon")
         end = (end.tz_convert(last.tz) if end.tz and last.tz else end).tz_localize(None)
-        end = end if step.intraday else end.normalize() + (last.tz_localize(None) - last.tz_localize(None).normalize())
+        end = end if step.intraday else pd.Timestamp.combine(end.date(), last.time())
     else:
-        raise InputError(
-            f"Cannot read {horizon!r} as a horizon. Give a number of steps from 1 (63), a tenor (2w, 3m, 1y) "
-            "or a date (2030-06-28)."
+        number, unit = _count_and_unit(horizon, "or a date (2030-06-28)")
+        if unit is None:
+            return number
+        end = last.tz_localize(None) + (
+            pd.DateOffset(months=number * _MONTHS[unit]) if unit in _MONTHS else number * _SPANS[unit]
         )
     span = end - last.tz_localize(None)
     if span <= pd.Timedelta(0):
@@ -67,11 +78,44 @@ def steps_to(
     stamps = wall_clock(after(min(int(span / step.length) + 2, MOST_STEPS)))
     if stamps[-1] < end:
         raise InputError(f"The horizon {horizon} is over {MOST_STEPS:,} steps of {step}. Use --every, or a nearer one.")
-    if span < 0.75 * step.length:
-        raise InputError(f"The horizon {horizon} is shorter than a step, which is {step}. Give a longer one.")
+    _require_a_step(horizon, span, step)
     if step.intraday:
         return max(1, int(np.searchsorted(stamps, end.to_datetime64(), side="right")))
     return int(np.abs(stamps - end.to_datetime64()).argmin()) + 1
+
+
+def steps_in(horizon: int | str, times: pd.DatetimeIndex, step: Step) -> int:
+    """The usual number of steps in a tenor, by the markets' convention of 21 days a month and 252 a year."""
+    number, unit = _count_and_unit(horizon, "but no date, which only a forecast takes")
+    if unit is None:
+        return number
+    span = number * (_MONTHS[unit] * DAY * DAYS_A_YEAR / 12 if unit in _MONTHS else _SPANS[unit])
+    _require_a_step(horizon, span, step)
+    if step.length > DAY or span < DAY:
+        return round(span / step.length)
+    # Measured on the first weeks, so that later rows do not change it.
+    weeks = times[: times.searchsorted(times[0] + 70 * DAY)]
+    rows_by_date = pd.Series(dates(wall_clock(weeks))).value_counts()
+    days_a_week = 7 if np.mean(weeks.day_of_week >= 5) > 0.22 else 5
+    steps_a_day = float(rows_by_date.median())
+    days = {"w": days_a_week, "m": 21, "y": 252}.get(unit) if days_a_week == 5 else None
+    return max(1, round((number * days if days else span / DAY) * steps_a_day))
+
+
+def _count_and_unit(horizon: object, other: str) -> tuple[int, str | None]:
+    text = str(horizon).strip().lower()
+    if isinstance(horizon, Integral | str) and (
+        found := re.fullmatch(r"([1-9]\d{0,6})|([1-9]\d{0,2}) ?(min|[hdwmy])", text)
+    ):
+        return int(found[1] or found[2]), found[3]
+    raise InputError(
+        f"Cannot read {horizon!r} as a horizon. Give a number of steps from 1 (63) or a tenor (2w, 3m, 1y), {other}."
+    )
+
+
+def _require_a_step(horizon: object, span: pd.Timedelta, step: Step) -> None:
+    if span < 0.75 * step.length:
+        raise InputError(f"The horizon {horizon} is shorter than a step, which is {step}. Give a longer one.")
 
 
 def moment_of(bound: str | date, option: str) -> pd.Timestamp:
@@ -118,12 +162,12 @@ def _bars_after(times: pd.DatetimeIndex, step: Step, count: int) -> pd.DatetimeI
     on_grid = step.regular and step.length >= HOUR / 60 and not _WEEK % length
     cell = length if on_grid else HOUR.to_timedelta64()
 
-    def in_week(stamps: pd.DatetimeIndex, zone: object) -> np.ndarray:
-        return np.asarray((wall_clock(stamps if zone is None else stamps.tz_convert(zone)) - _MONDAY) % _WEEK)  # type: ignore[arg-type]
+    def in_week(stamps: pd.DatetimeIndex, zone: str | tzinfo | None) -> np.ndarray:
+        return np.asarray((wall_clock(stamps if zone is None else stamps.tz_convert(zone)) - _MONDAY) % _WEEK)
 
     # Currencies keep New York's hours whatever the file's clock, so take the clock on which the week repeats best.
     year = _latest(times, 400 * DAY if on_grid else 35 * DAY)
-    zones = [None] if times.tz is None else [times.tz, NEW_YORK, "UTC"]
+    zones: list[str | tzinfo | None] = [None] if times.tz is None else [times.tz, NEW_YORK, "UTC"]
     zone = min(zones, key=lambda each: len(pd.unique(in_week(year, each) // min(cell, HOUR.to_timedelta64()))))
     recent = _latest(times, 35 * DAY)
     places = in_week(recent, zone)
@@ -143,7 +187,7 @@ def _bars_after(times: pd.DatetimeIndex, step: Step, count: int) -> pd.DatetimeI
 
 def _unique(after: pd.DatetimeIndex, times: pd.DatetimeIndex, step: Step, count: int) -> pd.DatetimeIndex:
     kept = after[np.append(True, np.diff(np.maximum.accumulate(instants(after))).view(np.int64) > 0)]
-    return pd.DatetimeIndex(kept.append(_bars_after(times.append(kept), step, count - len(kept))))  # type: ignore[arg-type]
+    return pd.DatetimeIndex(kept.append(_bars_after(times.append(kept), step, count - len(kept))))
 
 
 def _holidays(times: pd.DatetimeIndex, years_ahead: int, *, ecb: bool) -> list[np.datetime64]:

@@ -109,7 +109,7 @@ class Series:
 def build_series(reading: Reading, given: Parts, source: str | None) -> Series:
     when = parse_when(given.when)
     kind = given.kind or ("level" if when.same else "return")
-    reading = in_order(reading, when.zone or reading.zone)
+    reading = in_order(reading, when.zone)
     if kind in ("return", "yoy"):
         require_positive(reading, "If it is an interest rate or another figure, add =level or =change.")
     times = reading.times.as_unit("us").rename(None)

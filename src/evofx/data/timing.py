@@ -54,7 +54,7 @@ class Timing:
     """`text` says when a value is known. `doubt` is what a target's `observed` assumes, if that could leak.
 
     `early` flags prices from the start of their bar. `delay` is how long after its stamp a price is observed.
-    `zone` is that of naive stamps, where they show it. With `same`, an input goes by its stamps alone.
+    `zone` is that of naive stamps, where their header or they themselves show it. With `same`, an input goes by its stamps alone.
     """
 
     observed: Moments
@@ -137,7 +137,7 @@ def _federal_reserve_timing(days: pd.DatetimeIndex, early: Flags) -> Timing:
 
 def _dated_timing(reading: Reading, step: Step, when: When, early: Flags) -> Timing:
     days = reading.times.tz_localize(None)
-    zone = when.zone or reading.times.tz
+    zone = when.zone or reading.times.tz or reading.zone
     shifted = days + (when.shift or timedelta())
     # A time of day alone cannot mean that a month's figure is out on its first day.
     timed = when.time is not None and step.length > DAY and not dated_early(days, step)
@@ -169,7 +169,8 @@ def _dated_timing(reading: Reading, step: Step, when: When, early: Flags) -> Tim
 
 def _stamped_timing(reading: Reading, step: Step, when: When, early: Flags) -> Timing:
     shift, doubt, delay = when.shift or timedelta(), None, NO_TIME
-    zone = infer_zone(reading.times, step, metatrader=reading.bar.least_spread)
+    named = reading.zone if reading.times.tz is None else None
+    zone = named or infer_zone(reading.times, step, metatrader=reading.bar.least_spread)
     times = reading.times if zone is None else from_clock(reading.times, zone)
     stamp = when.stamp or reading.stamp
     opens = stamp != "close"
@@ -179,7 +180,7 @@ def _stamped_timing(reading: Reading, step: Step, when: When, early: Flags) -> T
         due = clock.normalize() + when.time % DAY
         passed = due <= clock if opens and not assumed else due < clock
         due = localized(due + pd.to_timedelta(passed.astype(int), unit="D"), times.tz)
-        ends, observed, delay = due, due, (due - times).median()
+        ends, observed, delay = due, due, due[-1] - times[-1]
         text = f"known at the first {_clock(when.time)} after its stamp"
     elif not opens or (assumed and when.shift is not None and not step.intraday):
         ends, observed, text = times, times, "known at its stamp"
@@ -200,7 +201,8 @@ def _stamped_timing(reading: Reading, step: Step, when: When, early: Flags) -> T
     if when.shift:
         text += f", shifted to {_signed(when.shift)} that"
     if zone is not None:
-        text += f"; the hours at which its weeks open and close show that its clock is {zone}"
+        shown_by = "its header says" if named else "the hours at which its weeks open and close show"
+        text += f"; {shown_by} that its clock is {zone}"
     elif times.tz is None:
         text += "; with no zone given, it is used as an input only once it is known in every zone"
     elif (lead := lead_of_server(times)) is not None:
