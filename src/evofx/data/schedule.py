@@ -187,7 +187,7 @@ def _bars_after(times: pd.DatetimeIndex, step: Step, count: int) -> pd.DatetimeI
 
 def _unique(after: pd.DatetimeIndex, times: pd.DatetimeIndex, step: Step, count: int) -> pd.DatetimeIndex:
     kept = after[np.append(True, np.diff(np.maximum.accumulate(instants(after))).view(np.int64) > 0)]
-    return pd.DatetimeIndex(kept.append(_bars_after(times.append(kept), step, count - len(kept))))
+    return pd.DatetimeIndex(kept.append(_bars_after(pd.DatetimeIndex(times.append(kept)), step, count - len(kept))))
 
 
 def _holidays(times: pd.DatetimeIndex, years_ahead: int, *, ecb: bool) -> list[np.datetime64]:

@@ -54,7 +54,8 @@ class Timing:
     """`text` says when a value is known. `doubt` is what a target's `observed` assumes, if that could leak.
 
     `early` flags prices from the start of their bar. `delay` is how long after its stamp a price is observed.
-    `zone` is that of naive stamps, where their header or they themselves show it. With `same`, an input goes by its stamps alone.
+    `zone` is that of naive stamps, where their header or they themselves show it.
+    With `same`, an input goes by its stamps alone.
     """
 
     observed: Moments
