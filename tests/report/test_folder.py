@@ -20,7 +20,7 @@ from evofx.report.saved import Saved, files_of
 @dataclass(frozen=True)
 class Full(Saved):
     FILES = Saved.FILES | {
-        name: lambda result: pd.DataFrame({"run": [result.walk]}) for name in ("forecasts.csv", "anything.csv")
+        name: lambda result: pd.DataFrame({"run": [result.run]}) for name in ("forecasts.csv", "anything.csv")
     }
 
     run: int
@@ -127,6 +127,14 @@ def test_a_folder_without_a_manifest_is_known_by_its_content(tmp_path):
 )
 def test_edits_are_seen_without_a_manifest(tmp_path, edited):
     without_manifest(tmp_path, edited)
+    with pytest.raises(InputError, match=r"forecasts\.csv"):
+        Full(1).save(tmp_path)
+
+
+def test_a_changed_figure_is_seen_by_its_date_without_a_manifest(tmp_path):
+    without_manifest(tmp_path, FORECASTS)
+    for name in ("result.json", "report.html"):
+        os.utime(tmp_path / name, (1e9, 1e9))
     with pytest.raises(InputError, match=r"forecasts\.csv"):
         Full(1).save(tmp_path)
 

@@ -21,15 +21,18 @@ _HEADERS = {
     "prices.csv": r"date,price,fundamental",
 }
 _LARGEST_RESULT = 2**26
+_SECONDS_TO_SAVE = 10
 
 
 def recognised_files(folder: Path) -> list[str]:
-    """Nothing counts without evofx's result.json, and no table whose shape shows that it was edited."""
+    """Nothing counts without evofx's result.json, and no table whose shape or date shows that it was edited."""
     result = _result(folder / "result.json")
     if result is None:
         return []
-    tables = [name for name in _HEADERS if _is_table(folder / name, result)]
-    return ["result.json", *(["report.html"] if is_report(folder / "report.html") else []), *tables]
+    names = ["result.json", *(["report.html"] if is_report(folder / "report.html") else [])]
+    saved_by = max((folder / name).stat().st_mtime for name in names) + _SECONDS_TO_SAVE
+    tables = (name for name in _HEADERS if _is_table(folder / name, result))
+    return [*names, *(name for name in tables if (folder / name).stat().st_mtime <= saved_by)]
 
 
 def is_report(path: Path) -> bool:

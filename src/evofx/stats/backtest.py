@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
+import scipy  # loads scipy.special only when it is used
 
 from evofx.arrays import Floats
 from evofx.stats.losses import ratio
@@ -86,7 +86,7 @@ def performance(ledger: Ledger, steps_per_year: float) -> Performance:
     net = ledger.net
     years = len(net) / steps_per_year
     sharpe, error = np.multiply(sharpe_per_step(net), np.sqrt(steps_per_year))
-    margin = special.ndtri(0.975) * error
+    margin = scipy.special.ndtri(0.975) * error
     total, annual = growth(net.sum() / np.array([1, years]))
     return Performance(
         total_return=total,
