@@ -7,7 +7,7 @@ from evofx.distribution.moves import once_complete, totals_after
 from evofx.distribution.scale import Scale
 from evofx.stats.smoothing import decayed_sum, running_mean
 
-_DRIFT_MEMORY = 1000  # steps
+_DRIFT_MEMORY = 2500  # steps
 _LEAST_ROWS = 100  # a mean of fewer is so noisy that it would spoil the record
 _RECORD_MEMORY = 2000  # independent outcomes
 _LEAST_T = 1.645  # one-sided, at 5%
