@@ -46,8 +46,9 @@ def gjr_garch(returns: np.ndarray, origins: np.ndarray, saved: Path) -> np.ndarr
 
 
 def _save_release(series: str, saved: str, *models: str) -> None:
-    import evofx
     from evofx.models.table import origins
+
+    import evofx
 
     run = evofx.evaluate(series, models=list(models), jobs=1).run
     rows = np.flatnonzero(origins(run.panel.returns))[run.schedule.train :]

@@ -90,10 +90,20 @@ class Settings(TypedDict, total=False):
     ]
     cost_bp: Annotated[
         float | None,
-        Option("--cost-bp", float, "X", "Cost of each unit traded, in basis points.", limits=(0, 1000), training=False),
+        Option(
+            "--cost-bp",
+            float,
+            "X",
+            "Cost of each unit traded. Default: 1, or half the spread.",
+            limits=(0, 1000),
+            training=False,
+        ),
     ]
     cost_pips: Annotated[
         float | None, Option("--cost-pips", float, "X", "The cost in pips instead.", limits=(0, 10_000), training=False)
+    ]
+    pip: Annotated[
+        float | None, Option("--pip", float, "SIZE", "The size of a pip.", limits=(1e-12, 10_000), training=False)
     ]
     threshold_bp: Annotated[
         float,
@@ -179,6 +189,8 @@ def settings_of(options: Mapping[str, Any]) -> Settings:
         raise InputError(f"--train must be a whole number of steps or all, not {settings['train']!r}.")
     if settings["cost_bp"] is not None and settings["cost_pips"] is not None:
         raise InputError("Give the cost once: either --cost-bp or --cost-pips.")
+    if settings["pip"] is not None and settings["cost_pips"] is None:
+        raise InputError("--pip is the size of the pips in --cost-pips. Give both, or neither.")
     if settings["inherit"] and not settings["plain"]:
         raise InputError("--inherit needs --plain: a committee picks new inputs, so new networks, in every window.")
     return settings

@@ -110,7 +110,7 @@ def test_volatility_has_no_direction_or_trades():
 
 def test_the_backtest_can_be_checked_by_hand():
     result = evofx.evaluate(patterned().rate, models=["linear"], cost_pips=2)
-    steps, position = result.backtest, np.sign(result.forecasts.linear)
+    steps, position = result.backtest, result.backtest["linear position"]
     costs = position.diff().fillna(position).abs() * 0.0002 / steps.price
     np.testing.assert_allclose(steps["linear costs"], costs)
     np.testing.assert_allclose(steps["linear equity"], np.exp((position * steps["return"] - costs).cumsum()))

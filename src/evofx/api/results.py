@@ -26,6 +26,8 @@ class Result(Reported, Evaluation):
     FILES = Reported.FILES | {
         "forecasts.csv": lambda result: result.forecasts,
         "backtest.csv": lambda result: result.backtest,
+        "trades.csv": lambda result: result.trades,
+        "years.csv": lambda result: result.years,
         "periods.csv": lambda result: result.periods,
     }
 

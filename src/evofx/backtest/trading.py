@@ -1,84 +1,150 @@
-"""The terms on which forecasts are traded, and the step-by-step account of it."""
+"""The terms on which positions are traded, and the step-by-step account of it."""
 
-import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from evofx.arrays import Floats
+from evofx.arrays import Flags, Floats, Integers
+from evofx.backtest.costs import BASIS_POINT, costs_of
+from evofx.backtest.positions import Positions, paying_positions
 from evofx.data import Panel
+from evofx.features.moves import usual_move
 from evofx.options import Settings
-from evofx.stats.backtest import Ledger, carry, positions, trade
+from evofx.stats.backtest import Ledger, carry, trade
+from evofx.stats.smoothing import running_mean
 from evofx.targets import Window
+from evofx.targets.table import origins
 
 HOLDING = "buy-and-hold"
-DEFAULT_COST_BP = 1.0
-_BASIS_POINT = 1e-4
-_TWO_DECIMAL_RATES = 70  # yen, forint and won are quoted above this; rand, peso and lira below
-
-
-@dataclass(frozen=True, eq=False)
-class Positions:
-    """The signed share of capital `held` from each origin until the next."""
-
-    held: Floats
 
 
 @dataclass(frozen=True, eq=False)
 class TradingTerms:
-    """One entry a step. `cost` is a fraction of each unit traded, and `long_carry` what a long position earns."""
+    """Each array has an entry for every step that is traded. Returns and costs are fractions of one unit.
 
+    `steps` are the panel's rows that those start from, and `forecast_steps` says which of them have a forecast.
+    """
+
+    panel: Panel
+    settings: Settings
+    horizon: int
+    steps: Integers
+    forecast_steps: Integers
     returns: Floats
+    gaps: Floats
+    """The log return from the origin's price to the one at which its order is filled."""
     cost: Floats
     long_carry: Floats
-    threshold: float
-    steps_per_year: float
-    has_carry: bool
+    expected_carry: Floats
+    """Over the horizon, as known at the origin."""
+    risk: Floats
+    rollover: Flags
     cost_text: str
-    notice: str
 
     @classmethod
-    def of(cls, panel: Panel, rows: Window, times: pd.DatetimeIndex, settings: Settings) -> Self:
-        """`times` is when each row's position was closed."""
-        if (pips := settings["cost_pips"]) is None:
-            points = DEFAULT_COST_BP if settings["cost_bp"] is None else settings["cost_bp"]
-            cost, cost_text = np.full(len(rows), points * _BASIS_POINT), f"{points:g} bp"
-        else:
-            in_yen = re.search(r"(?i)[a-z]{3}[-/_]?jpy", panel.name)
-            pip = 0.01 if in_yen or np.median(rows.prices) > _TWO_DECIMAL_RATES else 0.0001
-            cost, cost_text = pips * pip / rows.prices, f"{pips:g} x {pip:g} (a pip)"
-        notice = "The backtest deals at the price that each forecast starts from, which nobody can do after seeing it"
-        if panel.rates is None:
-            long_carry, notice = np.zeros(len(rows)), f"{notice}, and carry is left out (add --rates)."
-        else:
-            base, quote = panel.rates[panel.times.get_indexer(rows.times)].T
-            long_carry = carry(base, quote, ((times - rows.times) / pd.Timedelta(days=1)).to_numpy())
-            unknown = int(np.isnan(base + quote).sum())
-            notice += f", and carry is left out of {unknown:,} steps with no interest rate." if unknown else "."
-        threshold, has_carry = (
-            settings["threshold_bp"] * _BASIS_POINT,
-            panel.rates is not None and unknown < len(rows) / 2,
+    def of(cls, panel: Panel, rows: Window, settings: Settings) -> Self:
+        """From the first of the `rows` to the last, through any steps between them that have no forecast."""
+        horizon, every = rows.target.horizon, np.flatnonzero(origins(panel.returns))
+        places = np.searchsorted(every, panel.times.searchsorted(rows.times))
+        spacing = int(places[-1] - places[-2]) if len(places) > 1 else 1
+        steps = every[places[0] : places[-1] + min(spacing, horizon)]
+        days = np.append(np.nan, (panel.times[1:] - panel.times[:-1]) / pd.Timedelta(days=1))
+        usual_days = running_mean(np.where(np.isnan(panel.returns), np.nan, days), 0.999)
+        base, quote = np.full((2, len(steps)), np.nan) if panel.rates is None else panel.rates[steps].T
+        cost, cost_text = costs_of(panel, settings)
+        return cls(
+            panel=panel,
+            settings=settings,
+            horizon=horizon,
+            steps=steps,
+            forecast_steps=places - places[0],
+            returns=np.append(panel.returns, np.nan)[steps + 1],
+            gaps=_gaps(panel)[steps],
+            cost=cost[steps],
+            long_carry=carry(base, quote, np.append(days, np.nan)[steps + 1]),
+            expected_carry=carry(base, quote, horizon * usual_days[steps]),
+            risk=horizon * usual_move(panel.returns)[steps] ** 2,
+            rollover=panel.rollover[steps],
+            cost_text=cost_text,
         )
-        return cls(rows.step_returns, cost, long_carry, threshold, panel.steps_per_year, has_carry, cost_text, notice)
+
+    @property
+    def steps_per_year(self) -> float:
+        return self.panel.steps_per_year
+
+    @property
+    def times(self) -> pd.DatetimeIndex:
+        """When each step ends."""
+        return self.panel.times[self.steps + 1]
+
+    @property
+    def has_carry(self) -> bool:
+        return self._without_rates < len(self.steps) / 2
+
+    @property
+    def _without_rates(self) -> int:
+        rates = self.panel.rates
+        return len(self.steps) if rates is None else int(np.isnan(rates[self.steps]).any(axis=1).sum())
+
+    @property
+    def rule_text(self) -> str:
+        """How a forecast becomes a position."""
+        held = f", and is then held for at least {self.horizon:,} steps" if self.horizon > 1 else ""
+        if self.settings["plain"]:
+            return f"The position follows the sign of each forecast{held}."
+        return f"A position is taken only when its expected gain pays for the change{held}."
+
+    @property
+    def notice(self) -> str:
+        """All that the backtest assumes about dealing."""
+        if self.gaps.any():
+            dealing = "fills each order at the next bar's open"
+        else:
+            dealing = "deals at the price that each forecast starts from, which nobody can do after seeing it"
+        if self.panel.rates is None:
+            interest = "and carry is left out (add --rates)"
+        elif self._without_rates:
+            interest = f"and carry is left out of {self._without_rates:,} steps with no interest rate"
+        else:
+            interest = "and carry is included"
+        rollover = " No model trades while spreads are wide around 17:00 in New York." if self.rollover.any() else ""
+        return f"The backtest {dealing}. Each unit traded costs {self.cost_text}, {interest}.{rollover}"
+
+    def positions(self, expected: Floats) -> Positions:
+        """For forecasts of the return over the horizon. Each depends on its own step and earlier ones."""
+        forecast = np.full(len(self.steps), np.nan)
+        forecast[self.forecast_steps] = expected
+        flat = np.abs(forecast) < self.settings["threshold_bp"] * BASIS_POINT
+        gain, cost = (
+            (forecast, 0 * self.cost) if self.settings["plain"] else (forecast + self.expected_carry, self.cost)
+        )
+        return Positions(paying_positions(gain, cost, self.risk, flat, self.rollover, self.horizon))
 
     def trade(self, positions: Positions) -> Ledger:
-        return trade(positions.held, self.returns, self.cost, self.long_carry)
+        return trade(positions.held, self.returns, self.cost, self.long_carry, self.gaps)
 
     def follow(self, expected: Floats) -> Ledger:
-        return self.trade(Positions(positions(expected, self.threshold)))
+        return self.trade(self.positions(expected))
 
     def hold(self) -> Ledger:
-        return self.trade(Positions(np.ones(len(self.returns))))
+        return self.trade(Positions(np.ones(len(self.steps))))
 
-    def account(self, expected: dict[str, Floats]) -> dict[str, Floats]:
-        """The columns of backtest.csv: the step's return, then each model's position, costs, carry and equity."""
-        columns = {"return": self.returns}
-        for name, ledger in (
-            {name: self.follow(each) for name, each in expected.items()} | {HOLDING: self.hold()}
-        ).items():
-            columns |= {
-                f"{name} {part}": getattr(ledger, part) + 0.0 for part in ("position", "costs", "carry", "equity")
-            }
-        return columns
+    def account(self, ledgers: Mapping[str, Ledger]) -> pd.DataFrame:
+        """A row a step: its price and return, then each ledger's position, costs, carry and equity."""
+        starts, prices = self.panel.times[self.steps], self.panel.prices[self.steps]
+        columns = {"origin": starts, "time": self.times, "price": prices, "return": self.returns}
+        if self.gaps.any():
+            columns["fill"] = prices * np.exp(self.gaps)
+        parts = ("position", "costs", "carry", "equity")
+        columns |= {f"{name} {part}": getattr(each, part) + 0.0 for name, each in ledgers.items() for part in parts}
+        return pd.DataFrame(columns, copy=False)
+
+
+def _gaps(panel: Panel) -> Floats:
+    """A bid dips as spreads widen at the rollover, where every daily bar opens, and nobody can buy at that dip."""
+    if panel.next_open is None or (panel.side == "bid" and not panel.spacing.intraday):
+        return np.zeros(len(panel.prices))
+    return np.where(panel.rollover, 0, np.nan_to_num(np.log(panel.next_open / panel.prices)))

@@ -75,7 +75,7 @@ def profits(found: Profits, featured: Sequence[str], terms: TradingTerms) -> lis
         y_format="" if found.in_logs else ",~%",
     )
     reading = (
-        f"Long or short one unit by each forecast's sign, at a cost of {terms.cost_text} and "
+        f"{terms.rule_text} Each is one unit, at a cost of {terms.cost_text} and "
         f"{'with' if terms.has_carry else 'without'} interest, against buying and holding."
     )
     for under, over in pairwise((HOLDING, *featured)):

@@ -29,6 +29,7 @@ def forecast_block(ahead: Forecast) -> RenderableType:
     """The figures, with any warnings next to them."""
     answers = [chance_sentence(each, ahead.last) for each in ahead.chances]
     answers += [exposure_sentences(ahead.exposure)] if ahead.exposure else []
+    answers += [] if ahead.position is None else [position_sentence(ahead.position, ahead.verdict)]
     return Group(
         heading(forecast_title(ahead)),
         paragraph(forecast_sentences(ahead)),
@@ -70,6 +71,13 @@ def forecast_sentences(ahead: Forecast) -> str:
         base, quote = ahead.interest_rates
         sentences.append(f"The forward rate is {price(ahead.forward)}, at interest of {base:g}% and {quote:g}% a year.")
     return " ".join(sentences)
+
+
+def position_sentence(position: float, verdict: Verdict) -> str:
+    side = "long" if position > 0 else "short" if position < 0 else "flat"
+    if verdict.tradable:
+        return f"The model whose profit was judged, {verdict.trader}, is now {side}."
+    return f"No model has been shown to pay. The one that came nearest, {verdict.trader}, is now {side}."
 
 
 def volatility_words(ahead: Forecast) -> str:

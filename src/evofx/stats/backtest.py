@@ -21,6 +21,9 @@ class Ledger:
     costs: Floats
     carry: Floats
 
+    def __getitem__(self, steps: slice) -> "Ledger":
+        return Ledger(*(values[steps] for values in vars(self).values()))
+
     @property
     def net(self) -> Floats:
         return self.spot + self.carry - self.costs
@@ -54,10 +57,17 @@ def carry(base_percent: Floats, quote_percent: Floats, days: Floats) -> Floats:
     return np.nan_to_num((base_percent - quote_percent) / 100 * days / DAY_COUNT)
 
 
-def trade(position: Floats, returns: Floats, cost: Floats | float, long_carry: Floats | float = 0.0) -> Ledger:
-    """Start flat, and pay `cost` on every unit of change."""
-    traded = np.abs(np.diff(position, prepend=0.0))
-    return Ledger(position, traded, position * returns, traded * cost, position * long_carry)
+def trade(
+    position: Floats,
+    returns: Floats,
+    cost: Floats | float,
+    long_carry: Floats | float = 0.0,
+    gaps: Floats | float = 0.0,
+) -> Ledger:
+    """Start flat, and pay `cost` on every unit of change. A change misses the `gaps` that come before its fill."""
+    change = np.diff(position, prepend=0.0)
+    traded = np.abs(change)
+    return Ledger(position, traded, position * returns - change * gaps, traded * cost, position * long_carry)
 
 
 def growth(log_return: Floats) -> Floats:

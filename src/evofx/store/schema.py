@@ -190,6 +190,7 @@ class StoredVerdict(Stored):
     doubtful: bool = False
     stretch: tuple[str, str] | None = None
     caveats: tuple[str, ...] = ()
+    trader: str | None = None
 
     def restored(self) -> Verdict:
         return Verdict(**dict(self))

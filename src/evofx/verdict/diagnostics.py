@@ -97,7 +97,7 @@ def profits(found: Evaluation, terms: TradingTerms) -> Profits:
     ranked = found.scores.loc[found.contest.contenders].sort_values("p_adjusted", kind="stable").index
     names = list(dict.fromkeys([*featured(found), *ranked]))[:_MOST_MODELS]
     nets = {name: terms.follow(found.contest.expected[name]).net for name in names} | {HOLDING: terms.hold().net}
-    times = pd.Index(found.forecasts.time)
+    times = terms.times
     wealth = pd.DataFrame({name: np.cumsum(net) for name, net in nets.items()}, times)
     in_logs = bool(np.abs(wealth.to_numpy()).max() > _LARGEST_PLAIN_GROWTH)
     drawdowns = pd.DataFrame({name: -drawdown(net) for name, net in nets.items()}, times)

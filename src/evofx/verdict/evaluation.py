@@ -6,9 +6,11 @@ from typing import Any
 
 import pandas as pd
 
+from evofx.backtest import statements
+from evofx.backtest.costs import costs_of
 from evofx.backtest.folds import mean_train_fit
 from evofx.backtest.splits import DEFAULT_TRAIN
-from evofx.backtest.trading import TradingTerms
+from evofx.backtest.trading import HOLDING, TradingTerms
 from evofx.backtest.walk import Checkpoint, walk_forward
 from evofx.backtest.walk_forward import WalkForward
 from evofx.compute.workers import Workers
@@ -17,7 +19,7 @@ from evofx.errors import InputError
 from evofx.jsonable import jsonable
 from evofx.models import Lineup
 from evofx.options import Settings
-from evofx.stats.backtest import Performance, performance
+from evofx.stats.backtest import Ledger, Performance, performance
 from evofx.stats.ranges import RangeRecord
 from evofx.targets import target_named
 from evofx.verdict.artefacts import rollover_notice, wrong_units
@@ -76,15 +78,37 @@ class Evaluation:
     @property
     def backtest(self) -> pd.DataFrame | None:
         """Every step's price and return, and each model's position, costs, carry and equity."""
-        if self.terms is None:
-            return None
-        account = pd.DataFrame({"price": self.contest.rows.prices} | self.terms.account(self.contest.expected))
-        return pd.concat([self.forecasts[["origin", "time"]], account], axis=1)
+        return self.terms.account(self._ledgers(self.terms)) if self.terms else None
+
+    @property
+    def trades(self) -> pd.DataFrame | None:
+        """A row for each trade of each model."""
+        return self._statement(statements.trades)
+
+    @property
+    def years(self) -> pd.DataFrame | None:
+        """A row for each model and calendar year."""
+        return self._statement(statements.years)
+
+    @cached_property
+    def drawdowns(self) -> pd.DataFrame | None:
+        """By model, its worst drawdown: the `depth`, `peak`, `trough`, and when it was `recovered`."""
+        table = self._statement(statements.worst_drawdown)
+        return None if table is None else table.set_index("model")
+
+    def _statement(self, statement: statements.Statement) -> pd.DataFrame | None:
+        return statements.stacked(statement, self.terms, self._ledgers(self.terms)) if self.terms else None
+
+    def _ledgers(self, terms: TradingTerms) -> dict[str, Ledger]:
+        return {name: terms.follow(each) for name, each in self.contest.expected.items()} | {HOLDING: terms.hold()}
 
     def own_walk(self) -> WalkForward:
         if self.walk is None:
             raise InputError("Forecasts made elsewhere have no model to look inside. Explain a result of evaluate.")
         return self.walk
+
+    def _labelled(self, value: object) -> object:
+        return self.panel.label(value) if isinstance(value, pd.Timestamp) else None if value is pd.NaT else value
 
     def to_dict(self) -> dict[str, Any]:
         fields = {
@@ -97,6 +121,7 @@ class Evaluation:
             "periods": period_records(self.periods),
             "buy_and_hold": self.holding,
             "ranges": self.ranges,
+            "drawdowns": None if self.drawdowns is None else self.drawdowns.map(self._labelled).to_dict("index"),
             "reruns": self.reruns,
             "verdict": self.verdict,
         }
@@ -109,6 +134,7 @@ def evaluate_panel(
 ) -> Evaluation:
     if settings["reruns"] and not target_named(name := settings["target"]).directional:
         raise InputError(f"--reruns cannot test --target {name}: flipping signs leaves squared returns the same.")
+    costs_of(panel, settings)  # an unknown pip is asked for before the work
     walk = walk_forward(panel, settings, lineup, workers, checkpoint)
     reruns = rerun_on_noise(walk, lineup, workers) if settings["reruns"] else None
     found, ranges = assess(panel, settings, Contest.of(walk), reruns), walk.prediction()
@@ -129,7 +155,7 @@ def evaluate_panel(
 
 def assess(panel: Panel, settings: Settings, contest: Contest, reruns: Reruns | None = None) -> Evaluation:
     rows = contest.rows
-    terms = TradingTerms.of(panel, rows, contest.times, settings) if contest.target.directional else None
+    terms = TradingTerms.of(panel, rows, settings) if contest.target.directional else None
     scores = score(contest)
     if terms:
         scores.update(profit_scores(contest, terms))

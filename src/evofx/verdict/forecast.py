@@ -7,6 +7,7 @@ from numbers import Real
 import numpy as np
 import pandas as pd
 
+from evofx.backtest.trading import TradingTerms
 from evofx.backtest.walk_forward import WalkForward
 from evofx.distribution import Distribution
 from evofx.errors import InputError
@@ -73,6 +74,8 @@ class Forecast:
     probabilities to rates. `ranges` is the record of past ranges of this horizon and level, whose `coverage` and
     independent `cases` are repeated here. `volatility` is the deviation of one step's return, on average over the
     horizon, and is given for that target only. `warnings` belong beside the figures wherever they are shown.
+    `models` has each model's own `rate`, and the `position` that it holds from now, as the backtest would record them.
+    `position` is that of the verdict's `trader`. Only the horizon that the models learnt has these.
     """
 
     origin: str
@@ -98,6 +101,8 @@ class Forecast:
     chances: tuple[Chance, ...]
     exposure: Exposure | None
     warnings: tuple[str, ...]
+    position: float | None = field(compare=False)
+    models: dict[str, dict[str, float]]
     verdict: Verdict = field(compare=False)
 
 
@@ -113,6 +118,7 @@ def live_forecast(
     volatility = None if walk.target.directional else _volatility(walk, live.horizon)
     interest = None if panel.rates is None or np.isnan(panel.rates[-1]).any() else tuple(panel.rates[-1].tolist())
     sides = [("above", rate) for rate in asked.above] + [("below", rate) for rate in asked.below]
+    models = _models(walk) if walk.target.directional and live.horizon == walk.target.horizon else {}
     return Forecast(
         origin=panel.label(panel.times[-1]),
         time=panel.label(end),
@@ -137,6 +143,8 @@ def live_forecast(
         chances=tuple(_chance(live, last, side, float(rate)) for side, rate in sides),
         exposure=None if asked.exposure is None else _exposure(live, last, level, float(asked.exposure)),
         warnings=panel.warnings,
+        position=models[verdict.trader]["position"] if verdict.trader in models else None,
+        models=models,
         verdict=verdict,
     )
 
@@ -148,6 +156,15 @@ def probabilities(level: float) -> list[float]:
 
 def _ends(level: float) -> tuple[float, float]:
     return round((1 - level) / 2, 12), round((1 + level) / 2, 12)
+
+
+def _models(walk: WalkForward) -> dict[str, dict[str, float]]:
+    terms, last = TradingTerms.of(walk.panel, walk.rows, walk.settings), float(walk.panel.prices[-1])
+    expected = {name: walk.rows.unknown_part(each) for name, each in walk.forecasts.items()}
+    return {
+        name: {"rate": last * float(np.exp(each[-1])), "position": float(terms.positions(each).held[-1])}
+        for name, each in expected.items()
+    }
 
 
 def _volatility(walk: WalkForward, horizon: int) -> float:

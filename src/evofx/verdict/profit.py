@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from evofx.arrays import Floats
 from evofx.backtest.trading import TradingTerms
 from evofx.stats.backtest import Ledger, performance
-from evofx.stats.significance import SIGNIFICANT, max_adjusted, mean_test
+from evofx.stats.contests import Bets, information_tests
+from evofx.stats.significance import SIGNIFICANT
 from evofx.verdict.contest import Contest
 from evofx.verdict.verdict import p_text
 
@@ -19,16 +19,31 @@ PROFIT_COLUMNS = (
 )
 
 
+_FEWEST_YEARS = 3  # with fewer, some year is bound to make most of the profit
+
+
 class Profit(NamedTuple):
+    """`trader` is the model whose profit was judged: the one that luck explains least."""
+
     tradable: bool
+    trader: str
     text: str
 
 
 def profit_scores(contest: Contest, terms: TradingTerms) -> pd.DataFrame:
-    """One row a model."""
-    ledgers = {name: terms.follow(expected) for name, expected in contest.expected.items()}
-    earned = {name: asdict(performance(ledger, terms.steps_per_year)) for name, ledger in ledgers.items()}
-    p_values = _profit_p_values([ledgers[name] for name in contest.contenders], terms)
+    """One row a model. Without interest rates a steady position's gain may be pure carry, so timing must pay too."""
+    earned, nets, leanings = {}, [], []
+    for name, expected in contest.expected.items():
+        earned[name] = asdict(performance(ledger := terms.follow(expected), terms.steps_per_year))
+        if name in contest.contenders:
+            nets.append(ledger.net)
+            leanings.append(ledger.position.mean())
+    net, leaning = np.array(nets).T, np.array(leanings)
+    unseen_crash = np.minimum(0, leaning * (terms.returns.min() + terms.returns.max()))
+    p_values = information_tests(Bets(net, terms.steps, unseen_crash)).p_adjusted
+    if not terms.has_carry:
+        net -= np.outer(terms.returns, leaning)
+        p_values = np.maximum(p_values, information_tests(Bets(net, terms.steps, 0 * leaning)).p_adjusted)
     scores = pd.DataFrame.from_dict(earned, orient="index")
     return scores.assign(profit_p_adjusted=pd.Series(p_values, contest.contenders))
 
@@ -36,35 +51,32 @@ def profit_scores(contest: Contest, terms: TradingTerms) -> pd.DataFrame:
 def judge_profit(contest: Contest, scores: pd.DataFrame, terms: TradingTerms, *, skill: bool, drift: bool) -> Profit:
     """`drift` says that the skill is no more than the past mean's."""
     ranked, costs = scores.loc[contest.ranked], f"costs of {terms.cost_text}"
+    best = ranked.sort_values(["profit_p_adjusted", "total_return"], ascending=[True, False], kind="stable").iloc[0]
+    trader = str(best.name)
     if contest.panel.artefacts:
-        return Profit(False, "No profit on such prices counts as tradable.")
+        return Profit(False, trader, "No profit on such prices counts as tradable.")
     if drift and not terms.has_carry:
-        return Profit(False, "It is not tradable as shown: add --rates to see what is left after interest.")
-    if skill and ranked.profit_p_adjusted.min() < SIGNIFICANT:
-        trader = ranked.sort_values(["profit_p_adjusted", "sharpe"], ascending=[True, False]).iloc[0]
-        return Profit(
-            True,
-            f"It survives {costs}: {trader.name} earned {trader.annual_return:.1%} a year (Sharpe "
-            f"{trader.sharpe:.2f}), and would break even at {trader.break_even_bp:.1f} bp.",
+        return Profit(False, trader, "It is not tradable as shown: add --rates to see what is left after interest.")
+    if skill and best.profit_p_adjusted < SIGNIFICANT:
+        text = (
+            f"It survives {costs}: {trader} earned {best.annual_return:.1%} a year (Sharpe {best.sharpe:.2f}), "
+            f"and its trades would break even at {best.break_even_bp:.1f} bp."
         )
+        return Profit(True, trader, text + on_best_year(terms, terms.follow(contest.expected[trader])))
     caller = ranked.sort_values("direction_p_value").iloc[0]
-    if caller.direction_p_value * len(ranked) < SIGNIFICANT:
-        outcome = f"{costs} eat it" if caller.total_return <= 0 else f"its profit after {costs} is no proof"
-        return Profit(
-            False,
-            f"Direction is predictable ({caller.name} got {caller.hit_rate:.1%} of signs right, "
-            f"{p_text(caller.direction_p_value)}), but {outcome}: it breaks even at {caller.break_even_bp:.2f} bp.",
-        )
-    return Profit(False, f"Nothing is shown to be tradable after {costs}.")
+    if not (skill and caller.direction_p_value * len(ranked) < SIGNIFICANT):
+        return Profit(False, trader, f"Nothing is shown to be tradable after {costs}.")
+    if best.total_return > 0:
+        outcome = f"the {best.annual_return:.1%} a year that {trader} earned after {costs} could be luck"
+    else:
+        outcome = f"{costs} eat it"
+    signs = f"{caller.name} got {caller.hit_rate:.1%} of signs right, {p_text(caller.direction_p_value)}"
+    return Profit(False, trader, f"Direction is predictable ({signs}), but {outcome}.")
 
 
-def _profit_p_values(ledgers: list[Ledger], terms: TradingTerms) -> Floats:
-    """Without interest rates a steady position's gain may be pure carry, so only what timing adds is believed."""
-    p_values = _positive([ledger.net for ledger in ledgers])
-    if terms.has_carry:
-        return p_values
-    return np.maximum(p_values, _positive([ledger.net - ledger.position.mean() * terms.returns for ledger in ledgers]))
-
-
-def _positive(gains: list[Floats]) -> Floats:
-    return max_adjusted(np.array(gains).T, np.array([mean_test(each).p_value for each in gains]))
+def on_best_year(terms: TradingTerms, ledger: Ledger) -> str:
+    earned = pd.Series(ledger.net).groupby(terms.times.year.to_numpy()).sum()
+    if len(terms.steps) < _FEWEST_YEARS * terms.steps_per_year or earned.max() <= earned.sum() / 2:
+        return ""
+    share = "all" if earned.max() >= earned.sum() else f"{earned.max() / earned.sum():.0%}"
+    return f" But {share} of that profit was made in one year, {earned.idxmax()}."

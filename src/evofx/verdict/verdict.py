@@ -14,6 +14,7 @@ class Verdict:
     than real, and `stretch` gives the first and last dates of the only period that showed it.
     `detectable_r_squared` is the smallest edge in direction that the contest would have found four times in five.
     `caveats` are the sentences of `text` that hold whether or not there is skill.
+    `trader` is the model whose profit was judged, and whose position a live forecast gives.
     """
 
     skill: bool
@@ -27,6 +28,7 @@ class Verdict:
     doubtful: bool = False
     stretch: tuple[str, str] | None = None
     caveats: tuple[str, ...] = ()
+    trader: str | None = None
 
     @property
     def headline(self) -> str:

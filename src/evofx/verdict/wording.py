@@ -63,6 +63,7 @@ class Evidence:
         return Verdict(
             skill=self._skill,
             tradable=profit.tradable if profit else None,
+            trader=profit.trader if profit else None,
             best=self._best,
             p_value=self._p_value,
             text=" ".join(filter(None, sentences)),
