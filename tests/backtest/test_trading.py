@@ -9,7 +9,6 @@ from evofx.backtest.positions import Positions
 from evofx.backtest.trading import TradingTerms
 from evofx.data import align
 from evofx.options import settings_of
-from evofx.targets import tabulate, target_named
 from tests.rates import QUICK, patterned, random_walk
 
 BP = 1e-4
@@ -25,8 +24,7 @@ BARS = pd.DataFrame(
 
 def terms_of(series, horizon=1, rates=None, rows=slice(-1), **options):
     panel = align(evofx.load(series), rates=rates)
-    table = tabulate(panel, target_named("return", horizon), plain=True)
-    return TradingTerms.of(panel, table[rows], settings_of(options))
+    return TradingTerms.of(panel, np.arange(1, len(panel.times))[rows], settings_of(options), horizon)
 
 
 def held(forecasts_bp, deviation_bp=10, **options):

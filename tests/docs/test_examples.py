@@ -18,14 +18,15 @@ def example(tmp_path, monkeypatch):
     return lambda name: runpy.run_path(str(EXAMPLES / f"{name}.py"))
 
 
-@pytest.mark.parametrize(("rate", "pays"), [(patterned(days=700).rate, True), (random_walk(700), False)])
+@pytest.mark.parametrize(("rate", "pays"), [(patterned("echo", days=700).rate, True), (random_walk(700), False)])
 def test_the_trader_learns_whether_it_would_have_paid(example, rate, pays):
-    bars = pd.DataFrame({"<OPEN>": rate.shift().bfill(), "<HIGH>": rate + 0.02, "<LOW>": rate - 0.02, "<CLOSE>": rate})
+    bars = pd.DataFrame({"<OPEN>": rate.shift().bfill(), "<HIGH>": rate * 1.02, "<LOW>": rate / 1.02, "<CLOSE>": rate})
     bars.round(5).assign(**{"<TICKVOL>": 900, "<VOL>": 0, "<SPREAD>": 8}).to_csv(
         "EURUSD_Daily.csv", sep="\t", index_label="<DATE>", date_format="%Y.%m.%d", encoding="utf-16"
     )
     assert example("trader")["would_it_have_paid"]("EURUSD_Daily.csv", **QUICK) is pays
-    assert Path("results/report.html").exists()
+    assert Path("results/trades.csv").exists()
+    assert abs(example("trader")["position_now"]("EURUSD_Daily.csv")) == pays
 
 
 def test_the_analyst_gets_a_range_though_offline_and_trains_once(example, monkeypatch, capsys):

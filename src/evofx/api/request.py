@@ -40,9 +40,17 @@ class Request:
     def load(self, series: SeriesLike) -> Series:
         return load(series, **{part: self.given.get(part) for part in ("name", "when", "kind")})
 
-    def panel(self, series: SeriesLike) -> Panel:
+    def panel(self, series: SeriesLike, *, midnight_days: bool = False) -> Panel:
         start, end, every = self.settings["start"], self.settings["end"], self.settings["every"]
-        return align(self.load(series), self.inputs, rates=self.rates, start=start, end=end, every=every)
+        return align(
+            self.load(series),
+            self.inputs,
+            rates=self.rates,
+            start=start,
+            end=end,
+            every=every,
+            midnight_days=midnight_days,
+        )
 
     def lineup(self) -> Lineup:
         return line_up(self.given.get("models"), self.settings, has_rates=self.rates is not None)

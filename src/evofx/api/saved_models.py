@@ -40,9 +40,8 @@ def apply_model(path: str | os.PathLike[str], series: SeriesLike, options: Mappi
             raise InputError(f"{flag(key)} is fixed by the saved model. Leave it out, or train a new model with it.")
     sources = {key: _as_before(given.get(key), getattr(model.stored, key), key) for key in ("inputs", "rates")}
     request = Request.of({**model.settings, "end": None, "when": model.stored.series.when, **given, **sources})
-    walk = carry_forward(
-        replace(model, settings=model.settings | {"level": request.settings["level"]}), request.panel(series)
-    )
+    panel = request.panel(series, midnight_days=model.stored.data.midnight_days)
+    walk = carry_forward(replace(model, settings=model.settings | {"level": request.settings["level"]}), panel)
     return Applied(walk, model.verdict, (*walk.panel.notices, *staleness(walk)), request.files(path, series))
 
 

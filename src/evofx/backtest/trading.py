@@ -15,8 +15,6 @@ from evofx.features.moves import usual_move
 from evofx.options import Settings
 from evofx.stats.backtest import Ledger, carry, trade
 from evofx.stats.smoothing import running_mean
-from evofx.targets import Window
-from evofx.targets.table import origins
 
 HOLDING = "buy-and-hold"
 
@@ -45,10 +43,10 @@ class TradingTerms:
     cost_text: str
 
     @classmethod
-    def of(cls, panel: Panel, rows: Window, settings: Settings) -> Self:
-        """From the first of the `rows` to the last, through any steps between them that have no forecast."""
-        horizon, every = rows.target.horizon, np.flatnonzero(origins(panel.returns))
-        places = np.searchsorted(every, panel.times.searchsorted(rows.times))
+    def of(cls, panel: Panel, origins: Integers, settings: Settings, horizon: int = 1) -> Self:
+        """From the first of the panel's rows in `origins` to the last, through any steps between them."""
+        every = np.flatnonzero(np.append(~np.isnan(panel.returns[1:]), True))
+        places = np.searchsorted(every, origins)
         spacing = int(places[-1] - places[-2]) if len(places) > 1 else 1
         steps = every[places[0] : places[-1] + min(spacing, horizon)]
         days = np.append(np.nan, (panel.times[1:] - panel.times[:-1]) / pd.Timedelta(days=1))

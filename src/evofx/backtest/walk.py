@@ -41,7 +41,7 @@ def walk_forward(
 ) -> WalkForward:
     """`rerun` numbers a history made of noise, and is 0 for the real one."""
     require_history(panel.name, len(panel.prices))
-    target = target_named(settings["target"], panel.steps_to(settings["horizon"] or 1))
+    target = target_named(settings["target"], panel.steps_in(settings["horizon"] or 1))
     table = tabulate(panel, target, plain=settings["plain"], lags=settings["lags"])
     schedule = Schedule.plan(len(table), settings, target.horizon)
     walk = WalkForward(panel, settings, table, schedule, {name: [] for name in lineup})

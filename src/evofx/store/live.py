@@ -79,8 +79,7 @@ def _spliced(stored: StoredModel, fresh: Panel, refit_row: int) -> Panel:
         )
 
     bar: dict[str, Any] = {part: join(saved.bar.get(part), after) for part, after in fresh.bar.columns.items()}
-    clock = times.tz_localize(None) + (fresh.market_times[0] - fresh.times[0].tz_localize(None))
-    market_times = clock.to_numpy() if saved.market_times is None else saved.market_times
+    market_times = fresh.market_times_of(times).to_numpy() if saved.market_times is None else saved.market_times
 
     return replace(
         fresh,

@@ -28,6 +28,7 @@ def from_format_1(old: Json) -> Json:
         del models["garch"]  # it was fitted for the ranges alone
     inputs = zip(names[1:], kinds[1:], array_of(old["data"]["inputs"]), strict=True)
     data = old["data"] | {"bar": {}, "bar_close": old["data"]["prices"], "next_open": None, "market_times": None}
+    data["midnight_days"] = old["settings"]["every"] is not None
     if old["settings"]["cost_pips"] is not None:  # the pip was guessed, and the verdict rests on that guess
         in_yen = re.search(r"(?i)[a-z]{3}[-/_]?jpy", names[0]) or np.median(array_of(data["prices"])) > 70
         old["settings"]["pip"] = 0.01 if in_yen else 0.0001

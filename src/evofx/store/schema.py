@@ -212,10 +212,14 @@ class StoredInput(Stored):
 
 
 class StoredData(Stored):
-    """The aligned rows. `times` are in UTC if `zoned`. `bar` has the parts of the bar that the series gave."""
+    """The aligned rows. `times` are in UTC if `zoned`. `bar` has the parts of the bar that the series gave.
+
+    With `midnight_days`, `--every` ends its periods at midnight, as it did in format 1.
+    """
 
     times: Array
     zoned: bool
+    midnight_days: bool = False
     step: str
     prices: Array
     returns: Array

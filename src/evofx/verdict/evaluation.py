@@ -154,8 +154,8 @@ def evaluate_panel(
 
 
 def assess(panel: Panel, settings: Settings, contest: Contest, reruns: Reruns | None = None) -> Evaluation:
-    rows = contest.rows
-    terms = TradingTerms.of(panel, rows, settings) if contest.target.directional else None
+    rows, target = contest.rows, contest.target
+    terms = TradingTerms.of(panel, contest.origins, settings, target.horizon) if target.directional else None
     scores = score(contest)
     if terms:
         scores.update(profit_scores(contest, terms))

@@ -14,6 +14,7 @@ from evofx.errors import InputError
 from evofx.models import ENSEMBLE
 from evofx.stats.backtest import DAY_COUNT
 from evofx.stats.ranges import RangeRecord
+from evofx.targets.table import origins
 from evofx.verdict.verdict import Verdict
 
 _PROBABILITIES = (0.01, 0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95, 0.99)
@@ -159,7 +160,8 @@ def _ends(level: float) -> tuple[float, float]:
 
 
 def _models(walk: WalkForward) -> dict[str, dict[str, float]]:
-    terms, last = TradingTerms.of(walk.panel, walk.rows, walk.settings), float(walk.panel.prices[-1])
+    starts, last = np.flatnonzero(origins(walk.panel.returns))[-len(walk.rows) :], float(walk.panel.prices[-1])
+    terms = TradingTerms.of(walk.panel, starts, walk.settings, walk.target.horizon)
     expected = {name: walk.rows.unknown_part(each) for name, each in walk.forecasts.items()}
     return {
         name: {"rate": last * float(np.exp(each[-1])), "position": float(terms.positions(each).held[-1])}

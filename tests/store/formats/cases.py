@@ -20,6 +20,7 @@ def cases():
     """By name: the whole series, the series that go with it, and the options of training."""
     days = pd.read_csv(HERE / "days.csv", index_col=0, parse_dates=True)
     hours = pd.read_csv(HERE / "hours.csv", index_col=0, parse_dates=True).tz_convert("Europe/Athens")
+    quarter_days = pd.read_csv(HERE / "quarter_days.csv", index_col=0, parse_dates=True).close
     rate, index = days.rate[:280], days["index"]
     inputs = [index, index.rename("rate"), evofx.load(days.base, kind="level"), evofx.load(days.quote, kind="change")]
     return {
@@ -32,6 +33,7 @@ def cases():
         "lags": (rate, {"inputs": inputs}, {"models": ["linear"], "lags": 4}),
         "rates": (rate, {"rates": (days.base, days.quote)}, {"models": ["uip", "linear"], "cost_pips": 1.0}),
         "weekly": (days.rate, {}, {"every": "week", "models": ["rbf", "linear", "arima"], "train": 60, "test": 40}),
+        "daily": (quarter_days, {}, {"every": "day", "models": ["linear", "arima"], "train": 60, "test": 40}),
         "hourly": (hours, {}, {"models": ["elman", "linear", "macd"]}),
         "hourly-volatility": (hours, {}, {"target": "volatility", "models": ["rbf", "garch"]}),
     }

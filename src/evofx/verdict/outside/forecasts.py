@@ -25,7 +25,7 @@ def judge_forecasts(
     panel: Panel, given: OutsideTable, settings: Settings, units: str | None, level: float | None
 ) -> tuple[Evaluation, pd.DataFrame | None]:
     """Also the record of each model's ranges, if the file has any."""
-    asked = None if settings["horizon"] is None else panel.steps_to(settings["horizon"])
+    asked = None if settings["horizon"] is None else panel.steps_in(settings["horizon"])
     matched, horizon = at_one_horizon(panel, given, asked, settings["target"])
     steps = matched.dates["first"].to_numpy()
     _require_enough(panel, given, len(steps), f"match the series at a horizon of {horizon}")

@@ -6,15 +6,14 @@ import numpy as np
 import pandas as pd
 
 from evofx.arrays import Flags, Floats, Integers
+from evofx.backtest.positions import Positions
 from evofx.backtest.splits import FEWEST_TEST_STEPS
-from evofx.backtest.trading import HOLDING, Positions, TradingTerms
+from evofx.backtest.trading import HOLDING, TradingTerms
 from evofx.data import Panel
 from evofx.data.steps import measure_step, steps_per_year
 from evofx.errors import InputError
 from evofx.options import Settings, flag
 from evofx.stats.backtest import Ledger, trade
-from evofx.targets import tabulate, target_named
-from evofx.targets.table import origins
 from evofx.verdict.outside.dates import is_coarser, locate, matching_notices, require_no_finer, too_little_data
 from evofx.verdict.outside.layout import OutsideTable
 
@@ -67,15 +66,14 @@ def _from_positions(panel: Panel, given: OutsideTable, settings: Settings) -> St
             f"{too_large[0]} has a position of {values[too_large[0]].abs().max():,.6g}. A position is a signed share "
             "of the capital, such as 1, -0.5 or 0, not a percentage or an amount. For account values, use --as equity."
         )
-    starts = np.flatnonzero(origins(panel.returns))[:-1]
+    starts = np.flatnonzero(~np.isnan(panel.returns[1:]))
     closed = np.append(np.full(len(taken) - 1, len(panel.times)), taken[-1] + 1)
     closed = closed if until is None else locate(panel, until)[0]
     steps = np.flatnonzero((starts >= taken[0]) & (starts < closed[-1]))
     _require_enough(panel, given, len(steps))
     starts, latest = starts[steps], np.searchsorted(taken, starts[steps], side="right") - 1
     held = values.ffill().fillna(0).to_numpy(float)[latest].T * (starts < closed[latest])
-    rows = tabulate(panel, target_named(), plain=True)[steps]
-    terms = TradingTerms.of(panel, rows, panel.times[starts + 1], settings)
+    terms = TradingTerms.of(panel, starts, settings)
     ledgers = {
         name: terms.trade(Positions(each)) for name, each in zip(values, np.ascontiguousarray(held), strict=True)
     }
