@@ -12,7 +12,7 @@ from evofx.compute.compiling import compiled, inlined
 from evofx.distribution.moves import once_complete
 
 TAILS = np.array([0.25, 0.05, 0.01])
-_WIDTH = 1.03  # of the t, in scales
+_WIDTH, _WIDENING = 1.03, np.array([0.015, 0.004, 0.022])  # of the t in scales, and its growth with the log horizon
 _PRIOR_CASES = np.array([200.0, 120.0, 200.0])  # independent outcomes at which the record counts as much as the t
 _NOISE = np.array([10.0, 3.0, 30.0])  # a gap from the t is put down to chance while its square is under this / cases
 _MEMORY_STEPS, _MEMORY_HORIZONS = 2000, 20
@@ -31,7 +31,7 @@ def reaches(errors: Floats, horizon: int) -> Floats:
 
     `errors` are each origin's outcome less its centre, in scales. A row uses those that were complete by then.
     """
-    prior = -_WIDTH * np.asarray(special.stdtrit(degrees_of_freedom(horizon), TAILS), dtype=float)
+    prior = -(_WIDTH + _WIDENING * np.log(horizon)) * special.stdtrit(degrees_of_freedom(horizon), TAILS)
     decay = 1 - 1 / (_MEMORY_STEPS + _MEMORY_HORIZONS * horizon)
     return _reaches(once_complete(errors, horizon), horizon, decay, prior)
 
