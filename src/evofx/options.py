@@ -35,7 +35,7 @@ class Option:
     def checked(self, value: Any) -> Any:
         if self.typed is bool and not isinstance(value, bool):
             raise InputError(f"{self.flag} must be True or False, not {value!r}.")
-        if self.limits is None or (self.typed is str and isinstance(value, date)):
+        if self.limits is None:
             return value
         if self.typed is str and isinstance(value, str):
             if not value.strip().lstrip("+-").replace(",", "").isdecimal():

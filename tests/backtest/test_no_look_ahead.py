@@ -14,7 +14,15 @@ def evaluate(data, **options):
 
 @pytest.mark.parametrize(
     "options",
-    [{}, {"horizon": 21}, {"horizon": 5, "target": "volatility"}, {"target": "mean5"}, {"target": "volatility"}, {"plain": True}, {"plain": True, "inherit": True}],
+    [
+        {},
+        {"horizon": 21},
+        {"horizon": 5, "target": "volatility"},
+        {"target": "mean5"},
+        {"target": "volatility"},
+        {"plain": True},
+        {"plain": True, "inherit": True},
+    ],
     ids=str,
 )
 def test_another_future_leaves_earlier_forecasts_bit_identical(options):

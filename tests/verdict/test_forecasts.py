@@ -78,7 +78,7 @@ def test_chances_risk_and_fan_agree_with_the_quantiles(model):
     long, short = result.forecast.exposure, evofx.forecast(RATE, **asked, exposure=-1e6).forecast.exposure
     assert long.expected_shortfall > long.value_at_risk == pytest.approx(1e6 * (plain.last - plain.low))
     assert short.expected_shortfall > short.value_at_risk == pytest.approx(1e6 * (plain.high - plain.last))
-    fan = result.fan.set_index("horizon").drop(columns="time")
+    fan = result.fan.set_index("horizon").select_dtypes("number")
     for each in result.forecasts:
         assert fan.loc[each.horizon].tolist() == pytest.approx(list(each.quantiles.values()))
     assert (np.diff(fan) > 0).all()
@@ -129,13 +129,20 @@ def test_the_chance_of_a_rise_is_calibrated():
 
 
 def test_a_forecast_says_when_a_bars_price_is_for_and_that_it_is_past():
-    close = pd.Series(RATE.to_numpy(), pd.date_range("2020-01-06", periods=len(RATE), freq="h", tz="UTC"))
+    close = pd.Series(
+        RATE.to_numpy(),
+        pd.date_range(pd.Timestamp.now().floor("D") - pd.Timedelta(days=100), periods=len(RATE), freq="h", tz="UTC"),
+    )
     result = evofx.forecast(
         pd.DataFrame({"open": close.shift(1), "high": close * 1.01, "low": close / 1.01, "close": close}), **MEAN
     )
     ahead = result.forecast
     assert pd.Timestamp(ahead.due) - pd.Timestamp(ahead.time) == pd.Timedelta(hours=1)
     assert f"Forecast for {ahead.due}" in text(result)
+    assert result.fan.due[0] == pd.Timestamp(ahead.due)
+    warning = ahead.warnings[0]
+    assert text(result).index(warning) < text(result).index("Verdict")
+    assert warning in result.fan.warnings[0]
 
 
 @pytest.mark.parametrize(

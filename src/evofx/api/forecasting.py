@@ -13,6 +13,7 @@ from rich.console import RenderableType
 from evofx.api.request import Request
 from evofx.backtest.splits import Schedule, require_history
 from evofx.data import Panel, SeriesLike
+from evofx.data.reading import counted
 from evofx.errors import InputError, require_count
 from evofx.jsonable import jsonable
 from evofx.options import OPTIONS, Options, Settings, listed
@@ -67,9 +68,10 @@ class ForecastResult(Saved):
         return forecast_text.outlook(self.series, self.forecasts)
 
 
-def forecast(
+def forecast(  # type: ignore[misc]  # its horizon is wider than the other functions'
     series: SeriesLike,
     *,
+    horizon: Horizon | Iterable[Horizon] | None = None,
     above: float | Iterable[float] | None = None,
     below: float | Iterable[float] | None = None,
     exposure: float | None = None,
@@ -81,13 +83,12 @@ def forecast(
     `above` and `below` ask for the chances of passing a rate, and `exposure` for the risk on a signed amount of the
     base currency. With `using`, a model saved by `train` is applied to the prices, and nothing is trained.
     """
-    given: dict[str, Any] = dict(options)
-    horizons = [OPTIONS["horizon"].checked(each) for each in _each(given.pop("horizon", None))]
+    horizons = [each if isinstance(each, date) else OPTIONS["horizon"].checked(each) for each in _each(horizon)]
     require_count("The number of horizons", len(horizons), 0, _MOST_HORIZONS)
     asked = Questions(_each(above), _each(below), exposure)
     if using is None:
-        return _trained_now(series, horizons or [1], asked, Request.of(given))
-    return _from_file(using, series, horizons, asked, given)
+        return _trained_now(series, horizons or [1], asked, Request.of(options))
+    return _from_file(using, series, horizons, asked, dict(options))
 
 
 def _trained_now(series: SeriesLike, horizons: list[Horizon], asked: Questions, request: Request) -> ForecastResult:
@@ -120,7 +121,7 @@ def _from_file(
 
     walk, verdict, notices, files = apply_model(path, series, given)
     own, forecasts = walk.target.horizon, []
-    reason = f"The saved model looks {own:,} ahead; train one with this --horizon to find out."
+    reason = f"The saved model looks {counted(own, 'step')} ahead; train one with this --horizon to find out."
     for each in horizons or [own]:
         # A tenor spans a step more or less from day to day, and is still the one that the model was trained for.
         as_trained = each == walk.settings["horizon"] and str(each)[-1].isalpha()

@@ -91,15 +91,13 @@ def record_words(record: RangeRecord) -> str:
 
 
 def record_sentences(record: RangeRecord) -> str:
-    if not record.is_evidence:
-        return f"Such ranges are {record_words(record)} so far, too few to show how often they hold."
-    text = f"Such ranges {record_words(record)}: {record.below:.1%} ended below and {record.above:.1%} above."
-    tail, tails = (
-        (1 - record.level) / 2,
-        [("below", record.below, record.p_below), ("above", record.above, record.p_above)],
-    )
-    sides = [side for side, share, p_value in tails if share > tail and p_value < SIGNIFICANT / 2]
-    return f"{text} More fell {' and '.join(sides)} than chance explains, so allow more room." if sides else text
+    if record.is_evidence:
+        text = f"Such ranges {record_words(record)}: {record.below:.1%} ended below and {record.above:.1%} above."
+    else:
+        text = f"Such ranges are {record_words(record)} so far, too few to show how often they hold."
+    tails = {"below": (record.below, record.p_below), "above": (record.above, record.p_above)}
+    sides = [side for side, (share, p) in tails.items() if share > (1 - record.level) / 2 and p < SIGNIFICANT]
+    return f"{text} More ended {' and '.join(sides)} than chance explains, so allow more room." if sides else text
 
 
 def chance_sentence(chance: Chance, last: float) -> str:

@@ -14,7 +14,8 @@ _SPACING = 1.5  # between the horizons that are worked out in full
 
 
 def fan(panel: Panel, forecasts: Sequence[Forecast]) -> pd.DataFrame:
-    """A row a step: `horizon`, `time`, and the rate at each probability, under that probability as text.
+    """A row a step: `horizon`, `time`, and the rate at each probability, under that probability as text. Where they
+    apply, `due` says when a bar's price is for, and `warnings` are the forecasts'.
 
     It passes through the forecasts. The median runs straight between them, and the width with the root of time.
     """
@@ -32,4 +33,7 @@ def fan(panel: Panel, forecasts: Sequence[Forecast]) -> pd.DataFrame:
         name: panel.prices[-1] * np.exp(centre + np.interp(np.sqrt(steps), np.sqrt(known.index), values))
         for name, values in known.items()
     }
-    return pd.DataFrame({"horizon": steps, "time": panel.times_after(len(steps))} | rates)
+    times = panel.times_after(len(steps))
+    due = {"due": times + panel.delay} if panel.delay else {}
+    warnings = {"warnings": " ".join(panel.warnings)} if panel.warnings else {}
+    return pd.DataFrame({"horizon": steps, "time": times, **due, **rates, **warnings})
