@@ -28,7 +28,7 @@ def evaluate(data, **options):
 def test_another_future_leaves_earlier_forecasts_bit_identical(options):
     data = patterned(days=450).assign(base=random_walk(450, 1), quote=random_walk(450, 2))
     altered = data.copy()
-    altered.iloc[351:] *= np.random.default_rng(0).uniform(1.01, 1.2, size=altered.iloc[351:].shape)
+    altered.iloc[351:] *= np.exp(0.01 * np.random.default_rng(0).normal(size=altered.iloc[351:].shape).cumsum(axis=0))
     first, second = (evaluate(each, **options).forecasts.drop(columns="actual") for each in (data, altered))
     made_before = first.origin <= data.index[350]
     pd.testing.assert_frame_equal(first[made_before], second[made_before], check_exact=True)

@@ -34,16 +34,16 @@ def test_the_analyst_gets_a_range_though_offline_and_trains_once(example, monkey
         raise evofx.InputError("The ECB cannot be reached.")
 
     monkeypatch.setattr(evofx, "update_ecb", offline)
-    job = example("analyst")["next_months_range"]
+    job = example("analyst")["print_ranges"]
     job(start="2021", evaluations=100)
     trained = Path("eurgbp.evofx").stat().st_mtime_ns
     job()
-    first, second = capsys.readouterr().out.splitlines()
-    last, low, high, coverage = map(float, first.split(",")[2:])
-    assert first == second
+    lines = capsys.readouterr().out.splitlines()
+    assert lines[:3] == lines[3:]
     assert Path("eurgbp.evofx").stat().st_mtime_ns == trained
+    last, low, high, _, at_risk, shortfall = map(float, lines[0].split(",")[2:])
     assert 0.95 * last < low < last < high < 1.05 * last
-    assert coverage > 0.9
+    assert shortfall > at_risk == pytest.approx(2e6 * (high - last), rel=0.02)
 
 
 def test_the_researcher_s_forecaster_and_search_find_what_is_there(example):

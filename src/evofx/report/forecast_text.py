@@ -10,7 +10,7 @@ from evofx.stats.significance import SIGNIFICANT
 from evofx.verdict.forecast import Chance, Exposure, Forecast
 from evofx.verdict.verdict import Verdict
 
-_MOST_COLUMNS = 4  # that fit a terminal
+_MOST_COLUMNS = 4  # that fit in 80 characters
 
 
 def outlook(title: str, forecasts: Sequence[Forecast]) -> RenderableType:
@@ -44,7 +44,7 @@ def quantile_table(forecasts: Sequence[Forecast]) -> tuple[list[str], list[list[
         [percent(probability), *(price(each.quantiles[probability]) for each in forecasts)]
         for probability in reversed(forecasts[0].quantiles)
     ]
-    return ["chance", *(each.due for each in forecasts)], rows
+    return ["chance", *(each.due.replace("T", " ") for each in forecasts)], rows
 
 
 def forecast_title(ahead: Forecast) -> str:
@@ -87,12 +87,17 @@ def volatility_words(ahead: Forecast) -> str:
 def record_words(record: RangeRecord) -> str:
     """A share of a few cases is never quoted, since it would look like evidence."""
     cases = f"{record.cases:,} independent case{'s' * (record.cases != 1)}"
-    return f"held {record.coverage:.1%} of the time, in {cases}" if record.is_evidence else f"untested: only {cases}"
+    return (
+        f"held {_share(record.coverage, record)} of the time, in {cases}"
+        if record.is_evidence
+        else f"untested: only {cases}"
+    )
 
 
 def record_sentences(record: RangeRecord) -> str:
     if record.is_evidence:
-        text = f"Such ranges {record_words(record)}: {record.below:.1%} ended below and {record.above:.1%} above."
+        below, above = _share(record.below, record), _share(record.above, record)
+        text = f"Such ranges {record_words(record)}: {below} ended below and {above} above."
     else:
         text = f"Such ranges are {record_words(record)} so far, too few to show how often they hold."
     tails = {"below": (record.below, record.p_below), "above": (record.above, record.p_above)}
@@ -119,6 +124,10 @@ def exposure_sentences(risk: Exposure) -> str:
 def percent(probability: float) -> str:
     """With every digit that was given, so that 99.9% is never shown as 100%."""
     return f"{100 * probability:.6g}%"
+
+
+def _share(share: float, record: RangeRecord) -> str:
+    return f"{share:.2%}" if record.level >= 0.99 else f"{share:.1%}"
 
 
 def _odds(chance: float) -> str:
