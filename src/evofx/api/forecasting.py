@@ -1,6 +1,7 @@
 """Forecasts at one or more horizons, from a fresh training or a saved model."""
 
 import os
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from datetime import date
@@ -123,8 +124,8 @@ def _from_file(
     own, forecasts = walk.target.horizon, []
     reason = f"The saved model looks {counted(own, 'step')} ahead; train one with this --horizon to find out."
     for each in horizons or [own]:
-        # A tenor spans a step more or less from day to day, and is still the one that the model was trained for.
-        as_trained = each == walk.settings["horizon"] and str(each)[-1].isalpha()
+        # By the calendar a tenor spans a step more or less from day to day, and is still the one that was learnt.
+        as_trained = re.fullmatch(r"\d+ ?[a-z]+", str(each)) and walk.panel.steps_in(str(each)) == own
         steps = own if as_trained or each == own else _steps(walk.panel, each)
         forecasts.append(
             live_forecast(walk, verdict if steps == own else not_judged(walk.target, steps, reason), steps, asked)

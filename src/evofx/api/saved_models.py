@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from evofx.api.request import Request, interest_rate
 from evofx.backtest.walk_forward import WalkForward
-from evofx.data import Series, SeriesLike, load
+from evofx.data import SeriesLike, load
 from evofx.errors import InputError
 from evofx.files import expanded
 from evofx.models import line_up
@@ -51,7 +51,7 @@ def _as_trained(key: str, value: Any, model: ModelFile) -> bool:
     return bool(value == model.settings.get(key))
 
 
-def _as_before(given: Sequence[Any] | None, saved: tuple[StoredSource, ...], key: str) -> Sequence[Series | float]:
+def _as_before(given: Sequence[Any] | None, saved: tuple[StoredSource, ...], key: str) -> Sequence[Any]:
     """The series that the model needs, timed and entered as in training unless they say otherwise."""
     sources = [source.spec for source in saved if source.spec] if given is None else given
     if key == "rates" and not saved:

@@ -30,7 +30,7 @@ def fan(panel: Panel, forecasts: Sequence[Forecast]) -> pd.DataFrame:
     centre = np.interp(steps, [0, *sorted(asked)], [0, *(asked[each][median] for each in sorted(asked))])
     known = pd.DataFrame(offsets, index=[f"{each:.12g}" for each in probabilities]).T.sort_index()
     rates = {
-        name: panel.prices[-1] * np.exp(centre + np.interp(np.sqrt(steps), np.sqrt(known.index), values))
+        str(name): panel.prices[-1] * np.exp(centre + np.interp(np.sqrt(steps), np.sqrt(known.index), values))
         for name, values in known.items()
     }
     times = panel.times_after(len(steps))

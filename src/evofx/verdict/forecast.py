@@ -117,7 +117,8 @@ def live_forecast(
     quantiles = {each: last * float(np.exp(live.quantile(each)[0])) for each in probabilities(level)}
     low, high = (quantiles[each] for each in _ends(level))
     volatility = None if walk.target.directional else _volatility(walk, live.horizon)
-    interest = None if panel.rates is None or np.isnan(panel.rates[-1]).any() else tuple(panel.rates[-1].tolist())
+    base, quote = (np.nan, np.nan) if panel.rates is None else panel.rates[-1].tolist()
+    has_rates = isfinite(base + quote)
     sides = [("above", rate) for rate in asked.above] + [("below", rate) for rate in asked.below]
     models = _models(walk) if walk.target.directional and live.horizon == walk.target.horizon else {}
     return Forecast(
@@ -139,8 +140,8 @@ def live_forecast(
         quantiles=quantiles,
         volatility=volatility,
         volatility_per_year=None if volatility is None else volatility * sqrt(panel.steps_per_year),
-        forward=interest and _forward(last, *interest, end - panel.times[-1]),
-        interest_rates=interest,
+        forward=_forward(last, base, quote, end - panel.times[-1]) if has_rates else None,
+        interest_rates=(base, quote) if has_rates else None,
         chances=tuple(_chance(live, last, side, float(rate)) for side, rate in sides),
         exposure=None if asked.exposure is None else _exposure(live, last, level, float(asked.exposure)),
         warnings=panel.warnings,
