@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 
 from evofx.arrays import Floats
+from evofx.stats.smoothing import decayed_sum
 
 Rule = Callable[[Sequence[float], Sequence[float]], float]
 """From the past standardised returns of the rate (z) and the index (x) to a number of mean 0 and variance about 1."""
@@ -59,7 +60,8 @@ def automaton(rng: np.random.Generator) -> Rule:
         moves, calls = rng.integers(states, size=(states, 2)), rng.choice([-1.0, 1.0], states)
         steps = np.eye(states) + np.eye(states)[moves].sum(axis=1)
         if np.linalg.matrix_power(steps, states).all() and np.ptp(calls):
-            return _remembering(0, lambda state, z, x: moves[state, int(z > 0)], lambda state: calls[state])
+            break
+    return _remembering(0, lambda state, z, x: moves[state, int(z > 0)], lambda state: calls[state])
 
 
 def changing(rng: np.random.Generator) -> Rule:
@@ -113,6 +115,14 @@ def planted(rule: Rule, seed: int, days: int = DAYS, strength: float = 0.25) -> 
         returns[day], oracle[day] = 0.006 * np.sqrt(variance) * np.array([z[-1], mean])
         variance = 0.01 + variance * (0.04 * z[-1] ** 2 + 0.95)
     return as_rate(returns).to_frame().assign(index=1000 * np.exp(0.01 * outside.cumsum()), oracle=oracle)
+
+
+def slow_cause(seed: int, horizon: int, days: int = DAYS, strength: float = 0.15, decay: float = 0.98) -> pd.DataFrame:
+    """A rate that drifts with a slowly changing `cause`. Here `oracle` is the expected log return over the horizon."""
+    surprises, shocks = np.random.default_rng(seed).normal(size=(2, days))
+    cause = decayed_sum(surprises * np.sqrt(1 - decay**2), decay)
+    rate = as_rate(0.006 * (strength * np.append(0, cause[:-1]) + shocks))
+    return rate.to_frame().assign(cause=cause, oracle=0.006 * strength * cause * np.sum(decay ** np.arange(horizon)))
 
 
 def skill_free(kind: str, seed: int, days: int) -> pd.Series:

@@ -46,7 +46,7 @@ def test_ridge_agrees_with_scikit_learn():
     x = rng.normal(size=(2000, 6))
     y = x[:, 0] * 0.2 + rng.normal(size=2000) + 3
     theirs = RidgeCV(alphas=2000 * np.logspace(-3, 3, 25)).fit(x, y)
-    slopes, intercept = ridge(x, y)
+    slopes, intercept = ridge(np.array_split(x, 3), y, np.ones(len(y), bool))
     np.testing.assert_allclose([*slopes, intercept], [*theirs.coef_, theirs.intercept_], atol=1e-8)
 
 

@@ -3,9 +3,11 @@ import pytest
 
 from evofx.models import NETWORKS, build_model
 from evofx.models.committee.priors import Expect, WithPrior
-from evofx.models.committee.views import Views
+from evofx.models.committee.sample import Sample, Traits
+from evofx.models.committee.screen import Screen
 from evofx.networks import Elman
 from evofx.options import settings_of
+from evofx.targets.objective import Objective
 from tests.rates import patterned, table_of
 
 
@@ -43,8 +45,9 @@ def test_a_view_is_found_where_no_input_matters_alone():
     table = table_of(patterned("noise", days=1000))
     signs = [column for column, feature in enumerate(table.features) if feature.form == "sign"][:6:2]
     y = 0.3 * table.inputs[:, signs].prod(axis=1) + np.random.default_rng(1).normal(size=len(table))
-    views = Views(table.inputs, table.features, widest=3, signs_only=False)
-    assert sorted(views.rivals(y, [], log_odds=0, most=1)[0].columns) == signs
+    x, everywhere = table.inputs.astype(np.float32), np.ones(len(table), bool)
+    screen = Screen(Sample(x, Objective(y), Traits.alike(x.shape[1]), everywhere, ~everywhere))
+    assert sorted(screen.findings[0].view.columns) == signs
 
 
 def test_a_prior_reaches_only_the_weights_that_it_names():

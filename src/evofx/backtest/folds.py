@@ -12,7 +12,10 @@ from evofx.targets import Window
 
 @dataclass(frozen=True, eq=False)
 class Fold:
-    """`peeked` marks a user's model that read later rows. Only a model's last fold keeps its `fitted`."""
+    """`peeked` marks a user's model that read later rows. Only a fold that forecasts the live row keeps its `fitted`.
+
+    `lasting` is the fit on all earlier rows, if one was made at the same time. It forecasts until the next such fit.
+    """
 
     forecasts: Floats
     train_fit: float
@@ -20,31 +23,44 @@ class Fold:
     peeked: bool
     leader: Leader | None
     fitted: Fitted | None
+    lasting: "Fold | None" = None
+
+    @property
+    def peeks(self) -> list[bool]:
+        return [fold.peeked for fold in (self, self.lasting) if fold]
 
 
 Folds = dict[str, list[Fold]]
 
 
-def fit_fold(
-    model: Model, table: Window, split: Split, rng: np.random.Generator, earlier: Fitted | None, *, singly: bool
-) -> Fold:
-    rows, learnt, start = table[split.first : split.stop], split.learnt - split.first, split.start - split.first
-    fitted = model.refit(rows[:learnt], rng, earlier)
-    forecasts, peeked = model.forecast(fitted, rows.without_outcomes(), start, singly=singly)
-    actual, expected = rows.actual, rows.unknown_part(forecasts)
-    train_fit, test_fit = (
-        rows.target.goodness(actual[part], expected[part], actual[:learnt]) if len(actual[part]) else np.nan
-        for part in (slice(learnt), slice(start, np.count_nonzero(~np.isnan(actual))))
-    )
-    needed = split.stop >= len(table) or model.inherits
-    return Fold(
-        np.array(forecasts[start:]), train_fit, test_fit, peeked, model.leader(fitted), fitted if needed else None
-    )
+class SplitRows:
+    """One split's rows. Every model is given the same objects, so that they can share what they work out from them."""
+
+    def __init__(self, table: Window, split: Split) -> None:
+        self._rows, self._start = table[split.first : split.stop], split.start - split.first
+        self._window, self._history = self._rows[: split.learnt - split.first], self._rows.without_outcomes()
+        self._live = split.stop >= len(table)
+
+    def fold(self, model: Model, rng: np.random.Generator, earlier: Fitted | None = None, *, singly: bool) -> Fold:
+        rows, start, learnt = self._rows, self._start, len(self._window)
+        fitted = model.refit(self._window, rng, earlier)
+        forecasts, peeked = model.forecast(fitted, self._history, start, singly=singly)
+        actual, expected = rows.actual, rows.unknown_part(forecasts)
+        train_fit, test_fit = (
+            rows.target.goodness(actual[part], expected[part], actual[:learnt]) if len(actual[part]) else np.nan
+            for part in (slice(learnt), slice(start, np.count_nonzero(~np.isnan(actual))))
+        )
+        kept = fitted if self._live or model.inherits else None
+        return Fold(np.array(forecasts[start:]), train_fit, test_fit, peeked, model.leader(fitted), kept)
 
 
 def joined(folds: list[Fold]) -> Floats:
     """Every out-of-sample forecast of one model, the live one last."""
     return np.concatenate([fold.forecasts for fold in folds])
+
+
+def lasting_folds(folds: list[Fold]) -> list[Fold]:
+    return [fold.lasting for fold in folds if fold.lasting]
 
 
 def mean_train_fit(folds: list[Fold]) -> float:

@@ -9,7 +9,7 @@ from zlib import crc32
 
 import numpy as np
 
-from evofx.backtest.folds import Fold, Folds, fit_fold
+from evofx.backtest.folds import Fold, Folds, SplitRows
 from evofx.backtest.splits import Schedule, require_history
 from evofx.backtest.walk_forward import WalkForward
 from evofx.compute.workers import Workers
@@ -61,7 +61,7 @@ class _Shared:
 
 
 class _Task(NamedTuple):
-    model: str
+    models: tuple[str, ...]
     split: int
     earlier: Fitted | None = None
     singly: bool = False
@@ -74,38 +74,48 @@ def _fill(walk: WalkForward, common: _Shared, workers: Workers, checkpoint: Chec
     shared, total = workers.share(common), len(walk.schedule.starts) * len(folds)
     workers.watch("Walking forward", splits.start * len(folds), total)
     waiting = any(model.inherits for model in lineup.values())
+    # The models of one task share their screen. Published ones have none, and are slow enough to go their own ways.
+    groups = [(name,) for name in folds] if walk.settings["plain"] else [tuple(folds)]
     for batch in [[split] for split in splits] if waiting else [list(splits)]:
-        tasks = [
-            _Task(name, split, done[-1].fitted if done and lineup[name].inherits else None)
-            for split in batch
-            for name, done in folds.items()
-        ]
-        for task, fold in zip(tasks, workers.map(_run, shared, tasks, len(batch) * slow_models(lineup)), strict=True):
-            done = folds[task.model]
-            done[-1:] = [*(replace(last, fitted=None) for last in done[-1:]), fold]
+        earlier = {(name,): done[-1].fitted for name, done in folds.items() if done and lineup[name].inherits}
+        tasks = [_Task(group, split, earlier.get(group)) for split in batch for group in groups]
+        for made in workers.map(_run, shared, tasks, len(batch) * slow_models(lineup)):
+            for name, fold in made.items():
+                folds[name][-1:] = [*(replace(last, fitted=None) for last in folds[name][-1:]), fold]
             finished = sum(map(len, folds.values()))
             workers.watch("Walking forward", finished, total)
             if checkpoint and finished % len(folds) == 0:
                 checkpoint.note(walk)
     # A model caught reading later rows in one window may have got away with it in others.
     again = [
-        _Task(name, split, singly=True)
+        _Task((name,), split, singly=True)
         for name, done in folds.items()
-        if any(fold.peeked for fold in done)
+        if any(any(fold.peeks) for fold in done)
         for split, fold in enumerate(done)
-        if not fold.peeked
+        if not all(fold.peeks)
     ]
-    for task, fold in zip(again, workers.map(_run, shared, again), strict=True):
-        folds[task.model][task.split] = fold
+    for task, made in zip(again, workers.map(_run, shared, again), strict=True):
+        for name, fold in made.items():
+            folds[name][task.split] = fold
 
 
-def _run(shared: _Shared, task: _Task) -> Fold:
-    """Its random stream depends on the task alone."""
+def _run(shared: _Shared, task: _Task) -> dict[str, Fold]:
+    """Each model's random stream depends on its name and its split alone."""
     with _IMPORTING:
         _import_libraries()
-    rng = np.random.default_rng([shared.seed, shared.rerun, crc32(task.model.encode()), task.split])
-    model, split = shared.lineup[task.model], shared.schedule.split(task.split)
-    return fit_fold(model, shared.table, split, rng, task.earlier, singly=task.singly)
+    seeds = {name: [shared.seed, shared.rerun, crc32(name.encode()), task.split] for name in task.models}
+    rows = SplitRows(shared.table, shared.schedule.split(task.split))
+    made = {
+        name: rows.fold(shared.lineup[name], np.random.default_rng(seed), task.earlier, singly=task.singly)
+        for name, seed in seeds.items()
+    }
+    if split := shared.schedule.lasting.get(task.split):
+        rows = SplitRows(shared.table, split)
+        for name, seed in seeds.items():
+            if (model := shared.lineup[name]).learns_from_all:
+                lasting = rows.fold(model, np.random.default_rng([*seed, 1]), singly=task.singly)
+                made[name] = replace(made[name], lasting=lasting)
+    return made
 
 
 @cache

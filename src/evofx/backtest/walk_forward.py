@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from evofx.arrays import Floats, Integers
-from evofx.backtest.folds import Folds, joined
+from evofx.backtest.folds import Folds, joined, lasting_folds
 from evofx.backtest.prediction import DEFAULT_LEVEL, Prediction, predict, scale_of
 from evofx.backtest.splits import Schedule, Split
 from evofx.data import Panel
 from evofx.distribution import Scale
 from evofx.models import ENSEMBLE, Fitted
-from evofx.models.ensemble import combine
+from evofx.models.ensemble import combine, lasting_weights
 from evofx.options import Settings
 from evofx.targets import Target, Window
 from evofx.targets.table import origins, outcome_times
@@ -57,8 +57,26 @@ class WalkForward:
     @cached_property
     def forecasts(self) -> dict[str, Floats]:
         """One for each of `rows`, by model, in the target's units."""
-        forecasts = {name: joined(folds) for name, folds in self.folds.items()}
-        return forecasts | {ENSEMBLE: combine(self.rows, forecasts, plain=self.settings["plain"])}
+        forecasts = {name: self._blended(name)[0] for name in self.folds}
+        ensemble = combine(self.rows, forecasts, plain=self.settings["plain"], growing=self.schedule.growing)
+        return forecasts | {ENSEMBLE: ensemble}
+
+    def leading_fit(self, name: str) -> tuple[Fitted | None, Split, float]:
+        """Of a model's final fits on recent rows and on all, the one with the larger share of the live forecast."""
+        folds, share = self.folds[name], self._blended(name)[1]
+        if share < 0.5:
+            return folds[-1].fitted, self.last_split, 1 - share
+        number = max(number for number, fold in enumerate(folds) if fold.lasting)
+        return lasting_folds(folds)[-1].fitted, self.schedule.lasting[number], share
+
+    def _blended(self, name: str) -> tuple[Floats, float]:
+        """A model's forecasts from both kinds of fit, weighted by their records, and the lasting fit's latest share."""
+        recent = joined(self.folds[name])
+        if not (later := lasting_folds(self.folds[name])):
+            return recent, 0.0
+        lasting = np.concatenate([recent[: -len(forecasts := joined(later))], forecasts])
+        shares = lasting_weights(self.rows, lasting, recent)
+        return recent + shares * (lasting - recent), float(shares[-1])
 
     def prediction(self, horizon: int | None = None, level: float | None = None) -> Prediction:
         """By default, at the horizon that the models learnt. At any other, their forecasts play no part."""

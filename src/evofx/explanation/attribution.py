@@ -12,12 +12,15 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from evofx.arrays import Flags, Floats, Integers
+from evofx.models.committee.state_table import StateTable, symbols_of
 from evofx.models.signals import directions
 from evofx.networks import BinaryElman, Elman
 
 DELAYS = 24
 _SAMPLES, _POOL, _RUN_UP = 32, 512, 48
 _SETTLED = 1e-7
+
+Remembering = Elman | BinaryElman | StateTable
 
 
 class Attribution(NamedTuple):
@@ -30,9 +33,7 @@ class Attribution(NamedTuple):
     """(rows,): the share of all that came before those delays."""
 
 
-def attribute(
-    network: Elman | BinaryElman, genes: Floats, x: Floats, resets: Flags, train: int, first: int
-) -> Attribution:
+def attribute(network: Remembering, genes: Floats, x: Floats, resets: Flags, train: int, first: int) -> Attribution:
     """For the rows of x from `first` on. Its first `train` rows are those of training."""
     outputs, cell = network.predict(genes, x, resets), _Cell.of(network, genes, x, resets)
     mean = float(outputs[:train].mean())
@@ -52,31 +53,50 @@ def attribute(
 
 @dataclass(frozen=True, eq=False)
 class _Cell:
-    """Either network on one series, in a form that can start from any state."""
+    """Any of the networks on one series, in a form that can start from any state."""
 
     x: Floats
     resets: Flags
-    input: Floats
-    recurrent: Floats
-    bias: Floats | float
-    start: float
-    activate: Callable[[Floats], Floats]
+    start: Floats
+    advance: Callable[[Floats, Floats], Floats]
+    """From units (rows, runs, hidden) and inputs (rows, runs or 1, inputs) to the next units."""
     read: Callable[[Floats], Floats]
 
     @classmethod
-    def of(cls, network: Elman | BinaryElman, genes: Floats, x: Floats, resets: Flags) -> Self:
+    def of(cls, network: Remembering, genes: Floats, x: Floats, resets: Flags) -> Self:
         resets = resets | (np.arange(len(x)) == 0)
+        if isinstance(network, StateTable):  # its one unit holds the number of its state
+            start, outputs, moves = network.unpack(genes, x.shape[1])
+            return cls(
+                x,
+                resets,
+                np.array([start]),
+                lambda units, seen: moves[symbols_of(seen)[..., None], units],
+                lambda units: outputs[units[..., 0]],
+            )
         if isinstance(network, Elman):
             feed, loop, bias, output, offset = network.unpack(genes, x.shape[1])
-            return cls(x, resets, feed, loop, bias, 0, np.tanh, lambda units: units @ output + offset)
+            return cls(
+                x,
+                resets,
+                np.zeros(network.hidden),
+                lambda units, seen: np.tanh(units @ loop.T + (seen @ feed.T + bias)),
+                lambda units: units @ output + offset,
+            )
         feed, loop, output = (each.astype(float) for each in network.unpack(genes, x.shape[1]))
-        return cls(directions(x), resets, feed, loop, 0, 1, directions, lambda units: directions(units @ output))
+        return cls(
+            directions(x),
+            resets,
+            np.ones(network.hidden),
+            lambda units, seen: directions(units @ loop.T + seen @ feed.T),
+            lambda units: directions(units @ output),
+        )
 
     def states_after(self, rows: Integers) -> Floats:
         """(rows, hidden), each from a run over the steps that led up to it."""
-        units = np.full((len(rows), len(self.recurrent)), self.start, float)
+        units = np.tile(self.start, (len(rows), 1))
         for back in reversed(range(_RUN_UP)):
-            units = self.activate(self._net(units[:, None], rows - back)[:, 0])
+            units = self._step(units[:, None], rows - back)[:, 0]
         return units
 
     def expected(self, states: Floats, first: int, withheld: tuple[int, Floats] | None = None) -> Floats:
@@ -87,21 +107,20 @@ class _Cell:
         count, starts = len(self.x) - first, np.arange(first - DELAYS + 1, len(self.x))
         units, means = np.broadcast_to(states, (len(starts), *states.shape)), np.empty((count, DELAYS))
         for delay in range(DELAYS):
-            net = self._net(units, starts + delay)
-            if withheld and not delay:
-                column, values = withheld
-                net += (values - self.x[starts.clip(0), column, None])[..., None] * self.input[:, column]
-            units = self.activate(net)
+            units = self._step(units, starts + delay, None if delay else withheld)
             means[:, delay:] = self.read(units).mean(axis=1)[DELAYS - 1 - delay :][:count, None]
             if np.abs(units - units[:, :1]).max() < _SETTLED:  # every run has forgotten where it began
                 break
         return means
 
-    def _net(self, units: Floats, rows: Integers) -> Floats:
-        """The net inputs of `units` (rows, runs, hidden) on those rows."""
+    def _step(self, units: Floats, rows: Integers, withheld: tuple[int, Floats] | None = None) -> Floats:
+        """What `units` (rows, runs, hidden) become on those rows."""
         rows = rows.clip(0, len(self.x) - 1)
-        before = np.where(self.resets[rows, None, None], self.start, units)
-        return before @ self.recurrent.T + (self.x[rows] @ self.input.T + self.bias)[:, None]
+        seen = self.x[rows, None]
+        if withheld:
+            seen = seen.repeat(units.shape[1], axis=1)
+            seen[..., withheld[0]] = withheld[1]
+        return self.advance(np.where(self.resets[rows, None, None], self.start, units), seen)
 
 
 def _typical(states: Floats) -> Floats:

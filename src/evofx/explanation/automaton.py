@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from evofx.arrays import Flags, Floats, Integers
+from evofx.models.committee.state_table import Table
 from evofx.models.signals import directions
 from evofx.networks import BinaryWeights
 
@@ -52,6 +53,15 @@ class Automaton:
 def symbol_signs(inputs: int) -> Floats:
     """(symbols, inputs): the signs that each symbol stands for."""
     return np.where(np.arange(2**inputs)[:, None] >> np.arange(inputs) & 1, 1.0, -1.0)
+
+
+def from_table(table: Table) -> Automaton:
+    """The states that can be reached, each calling the way of its output."""
+    reached = np.unique(table.moves[:, table.start])
+    for _ in table.outputs:
+        reached = np.union1d(reached, table.moves[:, reached])
+    entry, moves = (np.searchsorted(reached, table.moves[:, states].T) for states in (table.start, reached))
+    return Automaton(entry, moves, directions(table.outputs[reached])).minimised()
 
 
 def extract(weights: BinaryWeights) -> Automaton | None:

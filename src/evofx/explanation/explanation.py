@@ -58,7 +58,7 @@ class Explanation:
 
 def explain_walk(walk: WalkForward, forecast: Forecast, verdict: Verdict, notices: tuple[str, ...]) -> Explanation:
     forecasts = {name: walk.forecasts[name] for name in walk.folds}
-    weights = ensemble_weights(walk.rows, forecasts, plain=walk.settings["plain"])[-1]
+    weights = ensemble_weights(walk.rows, forecasts, plain=walk.settings["plain"], growing=walk.schedule.growing)[-1]
     ensemble = pd.DataFrame({"weight": weights, "forecast": [each[-1] for each in forecasts.values()]}, list(forecasts))
     return Explanation(
         series=walk.panel.name,
@@ -70,7 +70,5 @@ def explain_walk(walk: WalkForward, forecast: Forecast, verdict: Verdict, notice
         refit=walk.panel.label(walk.table.times[walk.last_split.start]),
         ensemble=ensemble.assign(contribution=ensemble.weight * ensemble.forecast).rename_axis("model"),
         record=TrackRecord.of(walk.rows, walk.forecasts[ENSEMBLE]),
-        networks={
-            name: explain_network(walk, name, fit) for name, fit in walk.fitted.items() if isinstance(fit, Evolved)
-        },
+        networks={name: explain_network(walk, name) for name, fit in walk.fitted.items() if isinstance(fit, Evolved)},
     )

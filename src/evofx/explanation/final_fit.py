@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, cast
 
 from evofx.arrays import Floats
 from evofx.backtest.walk_forward import WalkForward
@@ -16,17 +16,21 @@ DIRECTIONS = ("return", "move", "sign")
 
 @dataclass(frozen=True, eq=False)
 class FinalFit:
-    """`rows` start with the `train` that the fit learnt from, and its forecasts are of those from `start` on."""
+    """`rows` start with the `train` that the fit learnt from, and its forecasts are of those from `start` on.
+
+    `share` is its part in the model's live forecast. The rest is from the other fit: on recent rows, or on all.
+    """
 
     fit: Evolved
     rows: Window
     train: int
     start: int
+    share: float = 1.0
 
     @classmethod
-    def of(cls, walk: WalkForward, fit: Evolved) -> Self:
-        first, learnt, start, _ = walk.last_split
-        return cls(fit, walk.table[first:], learnt - first, start - first)
+    def of(cls, walk: WalkForward, name: str) -> Self:
+        fit, (first, learnt, start, _), share = walk.leading_fit(name)
+        return cls(cast(Evolved, fit), walk.table[first:], learnt - first, start - first, share)
 
     @cached_property
     def x(self) -> Floats:

@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 
 from evofx.arrays import Floats, Integers
-from evofx.explanation.automaton import Automaton, extract
+from evofx.explanation.automaton import Automaton, extract, from_table
 from evofx.explanation.final_fit import FinalFit
 from evofx.explanation.rules import Rule, simple_rule
 from evofx.features.feature import Feature
 from evofx.models import Member
+from evofx.models.committee.state_table import StateTable, Table
 from evofx.models.signals import directions
 from evofx.networks import BinaryElman
 
@@ -30,11 +31,12 @@ class Machine:
     current: int | None
 
 
-def machine_of(final: FinalFit, member: Member, network: BinaryElman) -> Machine:
+def machine_of(final: FinalFit, member: Member, network: BinaryElman | StateTable) -> Machine:
     x, rows, train = final.x[:, member.columns], final.rows, final.train
     features = tuple(final.fit.features[column] for column in member.columns)
-    rule = simple_rule(member.output(final.x, rows.resets), x, features, rows.target)
-    if (automaton := extract(network.unpack(member.genes, len(features)))) is None:
+    rule = simple_rule(directions(member.output(final.x, rows.resets)), x, features, rows.target)
+    weights = network.unpack(member.genes, len(features))
+    if (automaton := from_table(weights) if isinstance(weights, Table) else extract(weights)) is None:
         return Machine(features, rule, None, pd.DataFrame(), None)
 
     path = automaton.states(x, rows.resets)

@@ -14,8 +14,8 @@ from evofx.explanation.influence import Driver, influence_of
 from evofx.explanation.machine import Machine, machine_of
 from evofx.explanation.trust import Agreement, Reading, TrackRecord, agreement_of, readings_of
 from evofx.jsonable import jsonable
-from evofx.models import Evolved
 from evofx.models.committee.evolved import Progress
+from evofx.models.committee.state_table import StateTable
 from evofx.networks import RBF, BinaryElman
 
 _FAINT = 0.02  # of a usual move, which is worth an R squared of 0.04%
@@ -24,10 +24,14 @@ _LEAST_PART = 0.01  # of the largest
 
 @dataclass(frozen=True, eq=False)
 class NetworkExplanation:
-    """Of the final fit. The leader is its member with the most weight."""
+    """Of the final fit that counts for more. The leader is its member with the most weight."""
 
     forecast: float
     """The live one, in the target's units."""
+    steps: int
+    """How many it learnt from."""
+    share: float
+    """Its part in the live forecast, where the model also has another fit, on recent steps or on all."""
     members: int
     swing: float
     """The deviation of its training signal: in usual moves or, for volatility, in log variance."""
@@ -80,22 +84,27 @@ class NetworkExplanation:
         return fields
 
 
-def explain_network(walk: WalkForward, name: str, fit: Evolved) -> NetworkExplanation:
-    final, leader = FinalFit.of(walk, fit), fit.leader
+def explain_network(walk: WalkForward, name: str) -> NetworkExplanation:
+    final = FinalFit.of(walk, name)
+    fit, leader = final.fit, final.fit.leader
     network, influence = leader and leader.network, influence_of(final)
     return NetworkExplanation(
         forecast=float(walk.forecasts[name][-1]),
+        steps=final.train,
+        share=final.share,
         members=len(fit.members),
         swing=float(final.signal[: final.train].std()),
         drivers=influence.drivers,
         fading=None if isinstance(network, RBF) or not influence.drivers else pd.Series(influence.fading),
         memory=influence.memory,
-        contributions=contributions_of(final),
+        contributions=contributions_of(final, walk.forecasts[name]),
         agreement=agreement_of(final),
         readings=readings_of(final),
         record=TrackRecord.of(walk.rows, walk.forecasts[name]),
         curves=curves_of(final),
-        machine=machine_of(final, leader, network) if leader and isinstance(network, BinaryElman) else None,
+        machine=machine_of(final, leader, network)
+        if leader and isinstance(network, BinaryElman | StateTable)
+        else None,
         search=leader.progress if leader else None,
         windows=_windows(walk, name),
     )

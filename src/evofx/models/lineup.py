@@ -16,6 +16,7 @@ RESERVED_COLUMNS = ("origin", "time", "actual", "low", "high", "p_up")
 NETWORKS = tuple(RECIPES)
 _BUILDERS = {
     **dict.fromkeys(NETWORKS, "committee.committee:network_model"),
+    "shapes": "baselines.shapes:Shapes",
     "no-change": "baselines.naive:NoChange",
     "mean": "baselines.naive:Mean",
     "majority": "baselines.naive:Majority",
@@ -26,6 +27,7 @@ _BUILDERS = {
     "constant": "baselines.variance:Constant",
     "ewma": "baselines.variance:Ewma",
     "garch": "baselines.variance:Garch",
+    "har": "baselines.har:Har",
 }
 MODELS = {name: resolve_name(f"{__package__}.{builder}") for name, builder in _BUILDERS.items()}
 
@@ -49,6 +51,7 @@ def line_up(models: Iterable[object] | None, settings: Settings, *, has_rates: b
         if obstacle := _obstacle(build_model(name, settings), has_rates):
             raise InputError(obstacle)
     built = [build_model(name, settings) for name in MODELS if not asked or name in (*names, *benchmarks)]
+    built = [model for model in built if model.published or model.name in names or not settings["plain"]]
     lineup = {model.name: model for model in built if not _obstacle(model, has_rates)}
     for own in (admit(model, settings) for model in asked if not isinstance(model, str)):
         if own.name in (*lineup, *MODELS, ENSEMBLE, *RESERVED_COLUMNS):

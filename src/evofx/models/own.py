@@ -15,6 +15,7 @@ from evofx.options import Settings
 from evofx.targets import History, Window
 
 _CHECKS = 5  # in each window: this many rows spread evenly, and as many of the boldest
+_MOST_REPLAYED = 2000  # rows shown for each forecast that is made singly, so that time stays linear
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ class Regressor:
         units = Units.fixed_by(window) if self.plain else Units()
         unseeded = [key for key, value in regressor.get_params().items() if "random_state" in key and value is None]
         regressor.set_params(**{key: int(rng.integers(2**31)) for key in unseeded})
-        regressor.fit(scaler.apply(window), units.objective(window).outcomes)
+        regressor.fit(scaler.apply(window)[window.counted], units.objective(window).outcomes[window.counted])
         return RegressorFit(regressor, scaler, units)
 
 
@@ -51,6 +52,8 @@ class OwnModel(Model):
     """A user's model. It is copied for each window and shown copies of the rows, so it may write to either."""
 
     forecaster: Forecaster
+
+    learns_from_all = True
 
     @property
     def causal(self) -> bool:
@@ -65,7 +68,8 @@ class OwnModel(Model):
     def forecast(self, fitted: Fitted, history: History, first: int, *, singly: bool = False) -> tuple[Floats, bool]:
         forecasts = self._predict(fitted, history)
         if singly := singly or self._peeks(fitted, history, forecasts, first):
-            forecasts[first:] = [self._predict(fitted, history[: row + 1])[-1] for row in range(first, len(history))]
+            ends = range(first + 1, len(history) + 1)
+            forecasts[first:] = [self._predict(fitted, history[max(end - _MOST_REPLAYED, 0) : end])[-1] for end in ends]
         return forecasts, singly
 
     def _peeks(self, fitted: Fitted, history: History, forecasts: Floats, first: int) -> bool:

@@ -50,6 +50,10 @@ class Model(ABC):
     directional: ClassVar[bool | None] = True
     """Whether it forecasts directional targets or the others; None for both."""
     needs_rates: ClassVar[bool] = False
+    published: ClassVar[bool] = True
+    """Whether it runs under `--plain` without being asked for."""
+    learns_from_all: ClassVar[bool] = False
+    """Whether it is also fitted on all earlier rows, to learn what is faint but lasts."""
     slow: ClassVar[bool] = False
     """Whether a fit takes long enough to be worth another process."""
 

@@ -74,6 +74,10 @@ def on_network(network: NetworkExplanation, target: Target) -> str:
     return _sentences(
         f"{who}, which typically shifts {swing}.",
         "That is next to nothing." if network.faint else "",
+        f"It learnt from {network.steps:,} steps, and makes {network.share:.0%} of this forecast; a fit on other steps "
+        "makes the rest."
+        if network.share < 1
+        else "",
         drivers if network.drivers else "Its inputs make no difference to it.",
         _on_memory(network),
         _on_curve(network.curves[0]) if network.curves else "",

@@ -9,12 +9,13 @@ from numpy.typing import NDArray
 
 from evofx.arrays import Integers
 from evofx.backtest.folds import Fold
+from evofx.backtest.splits import Split
 from evofx.backtest.walk_forward import WalkForward
 from evofx.data import Panel
 from evofx.errors import InputError
 from evofx.store.model_file import ModelFile, checksums
 from evofx.store.schema import StoredData, StoredModel
-from evofx.targets import tabulate, target_named
+from evofx.targets import Window, tabulate, target_named
 from evofx.targets.table import origins
 
 _SAME_PRICES = 1e-3  # median gap in logs: rounding passes, another fixing or pair does not
@@ -34,24 +35,34 @@ def carry_forward(model: ModelFile, fresh: Panel) -> WalkForward:
                 f"The input [{name}] no longer comes out as it did in training. "
                 "Give the series as it was given then, or train the model again."
             )
-    history = table[split.first :].without_outcomes()
 
     def extended(folds: list[Fold]) -> list[Fold]:
+        """Only the final fits were kept, and they go on to the last row."""
         return [
-            replace(fold, forecasts=fold.fitted.predict(history)[split.start - split.first :]) if fold.fitted else fold
-            for fold in folds
+            replace(
+                _extended(fold, table, model.schedule.split(number)),
+                lasting=fold.lasting and _extended(fold.lasting, table, model.schedule.lasting[number]),
+            )
+            for number, fold in enumerate(folds)
         ]
 
     folds = {name: extended(each) for name, each in model.folds.items()}
     return WalkForward(panel, settings, table, replace(model.schedule, rows=len(table)), folds)
 
 
+def _extended(fold: Fold, table: Window, split: Split) -> Fold:
+    if fold.fitted is None:
+        return fold
+    forecasts = fold.fitted.predict(table[split.first :].without_outcomes())
+    return replace(fold, forecasts=forecasts[split.start - split.first :])
+
+
 def staleness(walk: WalkForward) -> tuple[str, ...]:
-    age = len(walk.table) - walk.last_split.start
-    if age <= 2 * walk.schedule.test:
+    _, _, start, stop = walk.last_split
+    if (age := len(walk.table) - start) <= 2 * (stop - start):
         return ()
     return (
-        f"The model was last fitted {age:,} steps ago, and its verdict is for a refit every {walk.schedule.test:,}. "
+        f"The model was last fitted {age:,} steps ago, and its verdict is for a refit every {stop - start:,}. "
         "Run `evofx train` again.",
     )
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from evofx.backtest.folds import Folds
+from evofx.backtest.folds import Fold, Folds
 from evofx.backtest.splits import Schedule
 from evofx.backtest.walk_forward import WalkForward
 from evofx.data import Panel, Series
@@ -57,11 +57,24 @@ class ModelFile:
         for each in folds.values():
             if [len(fold.forecasts) for fold in each] != (sizes if stored.verdict else sizes[: len(each)]):
                 raise ValueError("the forecasts do not follow the schedule")
+            if lasting := {number: fold.lasting for number, fold in enumerate(each) if fold.lasting}:
+                _require_lasting(lasting, schedule, len(each))
         if schedule.rows != origins(stored.data.returns).sum() or not folds:
             raise ValueError("the schedule does not cover the data")
         if stored.verdict and not all(each[-1].fitted for each in folds.values()):
             raise ValueError("a model has no final fit")
         return cls(stored, settings, schedule, folds, stored.verdict.restored() if stored.verdict else None)
+
+
+def _require_lasting(folds: dict[int, Fold], schedule: Schedule, finished: int) -> None:
+    """Of the first so many splits, each lasting fit must be there, and the one that reaches the last row be whole."""
+    expected = {
+        number: (min(split.stop, schedule.rows) - split.start, split.stop >= schedule.rows)
+        for number, split in schedule.lasting.items()
+        if number < finished
+    }
+    if expected != {number: (len(fold.forecasts), fold.fitted is not None) for number, fold in folds.items()}:
+        raise ValueError("the lasting fits do not follow the schedule")
 
 
 def stored_model(walk: WalkForward, provenance: Provenance, verdict: Verdict | None = None) -> StoredModel:

@@ -15,9 +15,12 @@ from evofx.backtest.folds import Fold
 from evofx.backtest.splits import Schedule
 from evofx.features.feature import Feature, Form
 from evofx.models import Evolved, Fitted, Member
+from evofx.models.baselines.har import HarFit
 from evofx.models.baselines.linear import LinearFit
+from evofx.models.baselines.shapes import ShapesFit
 from evofx.models.committee.evolved import Progress
-from evofx.models.committee.recipes import RECIPES
+from evofx.models.committee.recipes import KINDS
+from evofx.models.committee.screen import BINS, Shape
 from evofx.models.protocol import Formula, Leader
 from evofx.models.scaler import Scaler
 from evofx.models.units import Units
@@ -65,9 +68,22 @@ class StoredScaler(Stored):
         return Scaler(tuple(Feature(**dict(each)) for each in self.features), self.centre, self.spread)
 
 
+class StoredFormula(Stored):
+    fit: Literal["formula"] = "formula"
+    tag: str
+    coefficients: dict[str, float]
+
+    def restored(self) -> Formula:
+        return Formula.tagged[self.tag](**self.coefficients)
+
+
 class StoredUnits(Stored):
     fixed: float | None
     whole: bool
+    baseline: StoredFormula | None = None
+
+    def restored(self) -> Units:
+        return Units(self.fixed, self.whole, HarFit(**self.baseline.coefficients) if self.baseline else None)
 
 
 class StoredProgress(Stored):
@@ -89,7 +105,7 @@ class StoredMember(Stored):
     offset: float
 
     def restored(self) -> Member:
-        network, progress = RECIPES[self.kind].build(self.hidden), Progress(**dict(self.progress))
+        network, progress = KINDS[self.kind](self.hidden), Progress(**dict(self.progress))
         return Member(network, self.genes, self.columns, progress, self.weight, self.offset)
 
 
@@ -109,7 +125,7 @@ class StoredNetworks(Stored):
 
     def restored(self) -> Evolved:
         members = tuple(member.restored() for member in self.members)
-        return Evolved(self.scaler.restored(), Units(**dict(self.units)), members, self.drift, self.population)
+        return Evolved(self.scaler.restored(), self.units.restored(), members, self.drift, self.population)
 
 
 class StoredLinear(Stored):
@@ -121,20 +137,32 @@ class StoredLinear(Stored):
 
     def restored(self) -> LinearFit:
         slopes = self.slopes.reshape(len(self.scaler.features))
-        return LinearFit(self.scaler.restored(), Units(**dict(self.units)), slopes, self.intercept)
+        return LinearFit(self.scaler.restored(), self.units.restored(), slopes, self.intercept)
 
 
-class StoredFormula(Stored):
-    fit: Literal["formula"] = "formula"
-    tag: str
-    coefficients: dict[str, float]
-
-    def restored(self) -> Formula:
-        return Formula.tagged[self.tag](**self.coefficients)
+class StoredShape(Stored):
+    columns: tuple[int, ...]
+    curves: Array
 
 
-StoredFit = StoredNetworks | StoredLinear | StoredFormula
-_FITS: dict[type, type[StoredFit]] = {Evolved: StoredNetworks, LinearFit: StoredLinear}
+class StoredShapes(Stored):
+    fit: Literal["shapes"] = "shapes"
+    scaler: StoredScaler
+    units: StoredUnits
+    shapes: tuple[StoredShape, ...]
+    drift: float
+
+    def restored(self) -> ShapesFit:
+        known = range(len(self.scaler.features))
+        shapes = [
+            Shape(tuple(map(known.index, each.columns)), each.curves.reshape(len(each.columns), BINS))
+            for each in self.shapes
+        ]
+        return ShapesFit(self.scaler.restored(), self.units.restored(), tuple(shapes), self.drift)
+
+
+StoredFit = StoredNetworks | StoredLinear | StoredShapes | StoredFormula
+_FITS: dict[type, type[StoredFit]] = {Evolved: StoredNetworks, LinearFit: StoredLinear, ShapesFit: StoredShapes}
 
 
 def stored_fit(fitted: Fitted) -> StoredFit:
@@ -155,16 +183,19 @@ class StoredFold(Stored):
     test_fit: float
     leader: StoredLeader | None
     fitted: Annotated[StoredFit, Field(discriminator="fit")] | None
+    lasting: "StoredFold | None" = None
 
     @classmethod
     def of(cls, fold: Fold) -> Self:
         fields = {name: getattr(fold, name) for name in cls.model_fields}
-        return cls.model_validate(fields | {"fitted": fold.fitted and stored_fit(fold.fitted)})
+        fields |= {"fitted": fold.fitted and stored_fit(fold.fitted), "lasting": fold.lasting and cls.of(fold.lasting)}
+        return cls.model_validate(fields)
 
     def restored(self) -> Fold:
         leader = Leader(**dict(self.leader)) if self.leader else None
         fitted = self.fitted.restored() if self.fitted else None
-        return Fold(self.forecasts, self.train_fit, self.test_fit, False, leader, fitted)
+        lasting = self.lasting.restored() if self.lasting else None
+        return Fold(self.forecasts, self.train_fit, self.test_fit, False, leader, fitted, lasting)
 
 
 class StoredSchedule(Stored):
@@ -173,6 +204,8 @@ class StoredSchedule(Stored):
     test: Count
     horizon: Count
     expanding: bool
+    growing: bool = False
+    spacing: bool = False
 
     def restored(self) -> Schedule:
         return Schedule(**dict(self))

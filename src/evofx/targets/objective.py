@@ -17,8 +17,6 @@ class Objective:
     """Whether a signal is the log of the outcome, so that its parts multiply."""
     pattern_log_odds: ClassVar[float] = -1.0
     """Of there being a pattern at all, before any data is seen."""
-    most_rivals: ClassVar[int] = 3
-    """How many views of the inputs compete in a round."""
 
     @property
     def unexplained(self) -> Floats:

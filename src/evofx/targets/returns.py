@@ -37,7 +37,7 @@ class Return(Target):
     largest = LARGEST_MOVE
 
     def features(self, sources: Sources) -> Columns:
-        return direction_features(sources)
+        return direction_features(sources, self.horizon)
 
     def actual(self, step_returns: Floats) -> Floats:
         return sums_ahead(step_returns, self.horizon)

@@ -66,6 +66,10 @@ class Window(History):
     next_returns: Floats
     actual: Floats
     """The part of the outcome that was not known at the origin, on which skill is judged."""
+    measured: Floats
+    """The same with less noise, to learn from: for a variance, as the bars show it."""
+    counted: Flags
+    """False where the outcome is a move into or out of the rollover's wide spread, which is no change of price."""
 
     @property
     def outcomes(self) -> Floats:

@@ -31,23 +31,34 @@ def outcome_times(panel: Panel, horizon: int) -> pd.DatetimeIndex:
 
 def tabulate(panel: Panel, target: Target, *, plain: bool = False, lags: int | None = None) -> Window:
     """Every origin of the panel. The last row is the live one."""
-    sources = Sources(panel.times, Input(panel.name, "return", panel.returns), panel.inputs, lags)
-    _require_room(sources, target, plain)
-    return tabulate_sources(sources, panel.prices, target, panel.rates, plain=plain)
+    bar = replace(panel.bar, close=panel.bar_close) if panel.bar.columns else panel.bar
+    own = Input(panel.name, "return", panel.returns)
+    sources = Sources(panel.times, own, panel.inputs, lags, panel.market_times, panel.spacing.intraday, bar)
+    table = tabulate_sources(sources, panel.prices, target, panel.rates, plain=plain)
+    if not target.directional:
+        return table
+    rows = np.flatnonzero(origins(panel.returns))
+    ends = np.append(rows[target.horizon - 1 : -1] + 1, rows[-target.horizon :])
+    return replace(table, counted=~(panel.rollover[rows] | panel.rollover[ends]))
 
 
 def tabulate_sources(
     sources: Sources, prices: Floats, target: Target, rates: Floats | None = None, *, plain: bool = False
 ) -> Window:
     """As `tabulate`, from bare arrays. The target's own log returns are NaN in the first row."""
-    own, columns = sources.own.values, (published_features if plain else target.features)(sources)
+    own, columns = sources.own.values, published_features if plain else target.features
     rows, returns = origins(own), np.nan_to_num(own)
-    inputs = {feature: values[rows] for feature, values in columns}
+    features = tuple(feature for feature, _ in columns(sources.opening(2)))
+    _require_room(len(own), len(features))
+    inputs = np.empty((np.count_nonzero(rows), len(features)))
+    for column, (_, values) in enumerate(columns(sources)):
+        inputs[:, column] = values[rows]
     step_returns = np.append(own[1:], np.nan)[rows]
+    actual = target.actual(step_returns)
     return Window(
         target=target,
-        features=tuple(inputs),
-        inputs=np.stack(list(inputs.values()), axis=1),
+        features=features,
+        inputs=inputs,
         times=sources.times[rows],
         prices=prices[rows],
         returns=returns[rows],
@@ -57,15 +68,13 @@ def tabulate_sources(
         resets=np.isnan(own)[rows],
         step_returns=step_returns,
         next_returns=sums_ahead(step_returns, target.horizon),
-        actual=target.actual(step_returns),
+        actual=actual,
+        measured=target.measured(sources, rows, actual),
+        counted=np.ones(len(actual), bool),
     )
 
 
-def _require_room(sources: Sources, target: Target, plain: bool) -> None:
-    """Counts the columns on the first rows alone, since the whole table could exhaust the memory."""
-    own, *others = (replace(each, values=each.values[:2]) for each in sources.series)
-    opening = Sources(sources.times[:2], own, tuple(others), sources.lags)
-    inputs, steps = sum(1 for _ in (published_features if plain else target.features)(opening)), len(sources.times)
+def _require_room(steps: int, inputs: int) -> None:
     if steps * inputs > MOST_VALUES:
         raise InputError(
             f"{steps:,} steps of {inputs:,} inputs are over the limit of {MOST_VALUES:,} "

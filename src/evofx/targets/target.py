@@ -6,7 +6,7 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from evofx.arrays import Floats
+from evofx.arrays import Flags, Floats
 from evofx.features.feature import Columns, Sources
 from evofx.targets.objective import Objective
 from evofx.targets.rows import Window
@@ -54,6 +54,10 @@ class Target(ABC):
     def known(self, returns: Floats) -> Floats:
         """The part of each row's outcome that is already known, given the returns into the rows."""
         return np.zeros(len(returns))
+
+    def measured(self, sources: Sources, rows: Flags, actual: Floats) -> Floats:
+        """A measure of `actual` on those rows with less noise, where the sources offer one."""
+        return actual
 
     def caveat(self, rows: Window) -> str:
         """A sentence that the verdict owes the reader about this target."""

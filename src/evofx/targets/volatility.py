@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from evofx.arrays import Floats
+from evofx.arrays import Flags, Floats
+from evofx.features.bars import step_variance
 from evofx.features.feature import Columns, Sources
 from evofx.features.volatility import volatility_features
 from evofx.stats.losses import LEAST_VARIANCE, qlike
@@ -22,12 +23,11 @@ _CONSTANT_ROWS = 1000
 
 
 class VarianceObjective(Objective):
-    """Squared returns under QLIKE. Volatility is usually predictable, and from many inputs, so it has no rivals."""
+    """Squared returns under QLIKE. Volatility is usually predictable."""
 
     loss = "qlike"
     logarithmic = True
     pattern_log_odds = 3.0
-    most_rivals = 1
 
     @property
     def unexplained(self) -> Floats:
@@ -64,7 +64,7 @@ class Volatility(Target):
     )
     directional = False
     benchmarks = ("constant", "ewma")
-    trusted = ("ewma", "garch")
+    trusted = ("ewma", "garch", "har")
     temper = 0.05  # variance forecasts err in different ways and average well, so a lead counts for little
     objective = VarianceObjective
     power = 2
@@ -75,6 +75,9 @@ class Volatility(Target):
 
     def actual(self, step_returns: Floats) -> Floats:
         return sums_ahead(step_returns**2, self.horizon)
+
+    def measured(self, sources: Sources, rows: Flags, actual: Floats) -> Floats:
+        return sums_ahead(np.append(step_variance(sources)[1:], np.nan)[rows], self.horizon)
 
     def loss(self, actual: Floats, expected: Floats) -> Floats:
         return qlike(actual, expected)

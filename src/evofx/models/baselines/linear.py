@@ -1,10 +1,12 @@
 """Ridge regression on all of the networks' inputs."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from evofx.arrays import Floats
+from evofx.arrays import Flags, Floats
 from evofx.models.protocol import Model
 from evofx.models.scaler import Scaler
 from evofx.models.units import Units
@@ -22,25 +24,37 @@ class LinearFit:
 
     def predict(self, history: History) -> Floats:
         # Summed by row, since a matrix product rounds differently as the number of rows changes.
-        signal = (self.scaler.apply(history) * self.slopes).sum(axis=1)
+        signal = np.concatenate([(block * self.slopes).sum(axis=1) for block in self.scaler.blocks(history)])
         return self.units.forecast(signal + self.intercept, history)
 
 
-def ridge(x: Floats, y: Floats) -> tuple[Floats, float]:
-    """Slopes and intercept, at the penalty that generalised cross-validation prefers."""
-    centre, rows = x.mean(axis=0), len(y)
-    left, sizes, right = np.linalg.svd(x - centre, full_matrices=False)
-    along = left.T @ (y - y.mean())
-    kept = sizes**2 / (sizes**2 + rows * _PENALTIES[:, None])
-    errors = rows * y.var() - (kept * (2 - kept)) @ along**2
-    penalty = rows * _PENALTIES[np.argmin(errors / (rows - 1 - kept.sum(axis=1)) ** 2)]
-    slopes = right.T @ (sizes / (sizes**2 + penalty) * along)
-    return slopes, float(y.mean() - centre @ slopes)
+def ridge(blocks: Iterable[Floats], y: Floats, counted: Flags, overlap: int = 1) -> tuple[Floats, float]:
+    """Slopes and intercept, at the penalty that generalised cross-validation prefers.
+
+    The inputs come in `blocks` of rows. Only the `counted` rows are fitted, and `overlap` of them are worth one case.
+    """
+    rows, first = max(int(counted.sum()), 1), 0
+    mean = float(y @ counted) / rows
+    moments: Any = 0
+    for block in blocks:
+        part = slice(first, first := first + len(block))
+        whole = np.column_stack([block, np.ones(len(block)), y[part] - mean])[counted[part]]
+        moments += whole.T @ whole
+    centre = moments[:-2, -2] / rows
+    sizes, axes = np.linalg.eigh(moments[:-2, :-2] - rows * np.outer(centre, centre))
+    along, shrunk = axes.T @ moments[:-2, -1], 1 / (sizes + rows * _PENALTIES[:, None])
+    errors = moments[-1, -1] - (shrunk * (2 - sizes * shrunk)) @ along**2
+    freedom = np.maximum(rows / overlap - 1 - shrunk @ sizes, 1e-6)
+    slopes = axes @ (shrunk[np.argmin(errors / freedom**2)] * along)
+    return slopes, float(mean - centre @ slopes)
 
 
 class Linear(Model):
     """Learns returns in units of recent volatility, as the networks do, unless `plain`."""
 
+    learns_from_all = True
+
     def fit(self, window: Window, rng: np.random.Generator) -> LinearFit:
         scaler, units = Scaler.fit(window), Units.fixed_by(window) if self.settings["plain"] else Units()
-        return LinearFit(scaler, units, *ridge(scaler.apply(window), units.objective(window).outcomes))
+        outcomes = units.objective(window).outcomes
+        return LinearFit(scaler, units, *ridge(scaler.blocks(window), outcomes, window.counted, window.target.horizon))

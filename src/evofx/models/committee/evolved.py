@@ -1,6 +1,7 @@
 """Trained networks as a forecaster: a weighted sum of members, each on a few inputs. A champion is a sum of one."""
 
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Self
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from evofx.arrays import Flags, Floats, Integers
 from evofx.features.feature import Feature
 from evofx.models.committee.recipes import kind_of
+from evofx.models.committee.state_table import StateTable
 from evofx.models.scaler import Scaler
 from evofx.models.units import Units
 from evofx.networks import Network
@@ -30,7 +32,7 @@ class Progress:
 class Member:
     """One evolved network. It adds `weight * (output - offset)` to the signal."""
 
-    network: Network
+    network: Network | StateTable
     genes: Floats
     columns: tuple[int, ...]
     progress: Progress
@@ -77,9 +79,11 @@ class Evolved:
         return self.scaler.features
 
     def signal(self, history: History) -> Floats:
-        x, signal = self.scaler.apply(history), np.full(len(history), self.drift)
-        for member in self.members:
-            signal += member.contribution(x, history.resets)
+        signal = np.full(len(history), self.drift)
+        for columns, members in groupby(self.members, key=lambda member: member.columns):
+            x = self.scaler.apply(history, columns)
+            for member in members:
+                signal += member.weight * (member.network.predict(member.genes, x, history.resets) - member.offset)
         return signal
 
     def predict(self, history: History) -> Floats:

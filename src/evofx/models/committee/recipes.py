@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from evofx.models.committee.priors import Expect, Prior
+from evofx.models.committee.state_table import StateTable
 from evofx.networks import RBF, BinaryElman, Elman, Network
 from evofx.search import Annealing, Diploid, Genetic, Greedy, Search
 
@@ -20,6 +21,7 @@ class Recipe:
     """`widest_view` is how many inputs the network can combine; an RBF network only adds up one curve for each.
 
     `memory_prior` overrides `prior` where a member is shown only the latest move, and has to remember the rest.
+    With `as_tables`, a committee evolves the tables of automata in place of the network's weights.
     """
 
     build: Callable[[int], Network]
@@ -31,40 +33,44 @@ class Recipe:
     remembers: bool = False
     signs_only: bool = False
     sees_mean: bool = False
+    as_tables: bool = False
 
 
 RECIPES = {
     "binary-elman": Recipe(
         BinaryElman,
         published=Training(4, Greedy(), 100_000),
-        member=Training(4, Annealing(), 8_000),
-        widest_view=2,
+        member=Training(4, Annealing(), 19_200),
+        widest_view=3,
         remembers=True,
         signs_only=True,
+        as_tables=True,
     ),
     "elman": Recipe(
         Elman,
         published=Training(10, Genetic(population=256), 25_600),
-        member=Training(4, Genetic(population=32), 2_400),
-        widest_view=3,
-        # Cheap biases let units work on their bends, where products of inputs come from.
+        member=Training(4, Genetic(population=32), 1_280),
+        widest_view=5,
+        # Memory is all but forbidden unless it is what is being tried: it is the quickest way to fit noise.
         prior=(
-            *(Expect("input", 0.5, 1.1), Expect("bias", 0.35, 0.2), Expect("recurrent", 0.003, 8)),
-            *(Expect("output", 0.35, 2), Expect("output_bias", 0.05, 1)),
+            *(Expect("input", 0.7, 1), Expect("bias", 0.7, 1), Expect("recurrent", 0.003, 500)),
+            *(Expect("output", 0.15, 15), Expect("output_bias", 0.05, 1)),
         ),
-        memory_prior=(Expect("input", 1, 0.25), Expect("recurrent", 0.5, 0.25)),
+        memory_prior=(Expect("bias", 0.5, 1), Expect("recurrent", 0.3, 4)),
         remembers=True,
         sees_mean=True,
     ),
     "rbf": Recipe(
         RBF,
         published=Training(5, Diploid(), 20_000),
-        member=Training(4, Diploid(), 3_200),
+        member=Training(8, Genetic(population=32), 1_920),
         widest_view=1,
-        prior=(Expect("width", 0.4, 2), Expect("centre", 1, 0.05), Expect("output", 0.28, 1.8)),
+        prior=(Expect("width", 0.15, 15, centre=0.4), Expect("centre", 1, 0.05), Expect("output", 0.2, 8)),
     ),
 }
+KINDS: dict[str, Callable[[int], Network | StateTable]] = {name: recipe.build for name, recipe in RECIPES.items()}
+KINDS["state-table"] = StateTable
 
 
-def kind_of(network: Network) -> str:
-    return next(kind for kind, recipe in RECIPES.items() if recipe.build is type(network))
+def kind_of(network: Network | StateTable) -> str:
+    return next(kind for kind, build in KINDS.items() if build is type(network))

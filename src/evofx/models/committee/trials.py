@@ -1,69 +1,140 @@
-"""Evolves networks on one view, and measures them on rows that they did not train on."""
+"""Evolves networks on one view, and measures how far to believe them."""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from evofx.arrays import Flags, Floats
-from evofx.models.committee.evolved import Member
+from evofx.models.committee.evolved import Member, Progress
 from evofx.models.committee.network_model import what_to_fit
-from evofx.models.committee.priors import WithPrior
+from evofx.models.committee.priors import WithPrior, for_signal_of
 from evofx.models.committee.recipes import Recipe, Training
-from evofx.models.committee.views import View
+from evofx.models.committee.sample import Sample, View
+from evofx.models.committee.state_table import STATES, StateTable, symbols_of
+from evofx.models.committee.table_search import LINEAGES, TableSearch
 from evofx.search import evolve
 from evofx.targets.objective import Objective
 
 FOLDS = 4
 _BLOCK = 10  # rows left out together, so that each fold samples the whole window
+_TRUST_IN_SCALE = 4.0  # one over the variance of a fit's best scale, before the left-out rows are seen
+_LEAST_PRIOR_CASES = 25
+_PROMISING, _DEEPER = -1.0, 2  # a table with these log odds earns its search that many budgets more
+_STAGES = 3
+_TABLE_TEMPER, _LEAST_TABLE_SHARE = 0.7, 0.05
 
 
 @dataclass(frozen=True, eq=False)
 class Trial:
-    """One member for each fold, and every row's forecast by the member that did not train on it.
+    """`signal` is the members' on the sample: for networks, each row's from the one that did not train on it.
 
-    Both are already scaled by the least-squares slope of those forecasts. `log_odds` is their evidence plus the
-    view's prior, and is minus infinity where they did no good.
+    `log_odds` is their evidence plus the view's prior.
     """
 
     members: list[Member]
-    left_out: Floats
+    signal: Floats
     log_odds: float
 
 
-def try_view(
-    recipe: Recipe,
-    training: Training,
-    view: View,
-    x: Floats,
-    resets: Flags,
-    objective: Objective,
-    rng: np.random.Generator,
-) -> Trial:
-    network, fold_of_row = recipe.build(training.hidden), np.arange(len(x)) // _BLOCK % FOLDS
-    shaped = WithPrior(network, recipe.prior + (recipe.memory_prior if view.remembered else ()))
-    members, left_out = [], np.zeros(len(x))
-    for fold, stream in enumerate(rng.spawn(FOLDS)):
-        seen = fold_of_row != fold
+@dataclass(frozen=True, eq=False)
+class NetworkTrials:
+    """Evolves the weights of networks on a sample, under a prior that suits a signal of the expected `size`."""
+
+    recipe: Recipe
+    training: Training
+    sample: Sample
+    rng: np.random.Generator
+
+    def glance(self, view: View, objective: Objective, size: float) -> Trial:
+        """One short search on every row, where the screen doubts that there is anything to find."""
+        budget = max(self.training.evaluations // FOLDS, 1)
+        member, output = self._evolved(view, objective, size, self.sample.counted, budget)
+        scale = np.clip((output @ self.sample.unexplained(objective)) / (output @ output or np.inf), 0, 1)
+        return Trial([replace(member, weight=float(scale))], scale * output, -np.inf)
+
+    def attempt(self, view: View, objective: Objective, size: float) -> Trial:
+        """One network for each fold of the rows, scaled and judged by their forecasts of the rows left out."""
+        sample, members = self.sample, []
+        left_out, average = np.zeros(len(sample)), np.zeros(len(sample))
+        for held, seen in folds_of(len(sample), sample.overlap):
+            budget = self.training.evaluations * (2 if view.remembered else 1)
+            member, output = self._evolved(view, objective, size, seen & sample.counted, budget)
+            members.append(member)
+            left_out[held] = output[held]
+            average += output / FOLDS
+        unexplained = sample.unexplained(objective)
+        gains, trust = left_out * unexplained, _TRUST_IN_SCALE * sample.noise(unexplained)
+        scale = max(float((gains.sum() + trust) / (average**2 @ sample.counted + trust)), 0)
+        scaled = [replace(member, weight=scale / FOLDS) for member in members]
+        return Trial(scaled, scale * left_out, sample.evidence(gains) + view.log_prior)
+
+    def _evolved(
+        self, view: View, objective: Objective, size: float, seen: Flags, budget: int
+    ) -> tuple[Member, Floats]:
+        sample, recipe = self.sample, self.recipe
+        network, x = recipe.build(self.training.hidden), sample.x[:, view.columns]
+        unexplained = sample.unexplained(objective)
+        if not unexplained[seen].any():
+            seen = sample.counted
+        prior = for_signal_of(size, recipe.prior + (recipe.memory_prior if view.remembered else ()))
         fit = evolve(
-            shaped,
-            training.search,
-            x[:, view.columns],
+            WithPrior(network, prior),
+            self.training.search,
+            x,
             **what_to_fit(objective, seen.astype(float), signs_only=recipe.signs_only),
-            resets=resets,
-            penalty=1 / seen.sum() if shaped.prior else 0,
-            evaluations=training.evaluations,
-            seed=stream,
+            resets=sample.resets,
+            penalty=sample.noise(unexplained) / seen.sum() if prior else 0,
+            evaluations=budget,
+            seed=self.rng,
         )
-        member = replace(Member.champion_of(fit, view.columns), network=network)
-        output = member.output(x, resets)
-        members.append(replace(member, offset=float(output[seen].mean())))
-        left_out[~seen] = output[~seen] - members[-1].offset
-    gains = left_out * objective.unexplained
-    slope = float(gains.sum() / (left_out @ left_out)) if gains.sum() > 0 else 0.0
-    scaled = [replace(member, weight=slope / FOLDS) for member in members]
-    return Trial(scaled, slope * left_out, evidence(gains) + view.log_prior)
+        output = network.predict(fit.genes, x, sample.resets)
+        offset = float(output[seen].mean())
+        return replace(Member.champion_of(fit, view.columns), network=network, offset=offset), output - offset
 
 
-def evidence(gains: Floats) -> float:
-    """The log likelihood ratio for a positive mean gain: half its squared t statistic."""
-    return float(gains.sum() ** 2 / (2 * gains @ gains)) if gains.sum() > 0 else -np.inf
+def folds_of(rows: int, overlap: int) -> list[tuple[Flags, Flags]]:
+    """For each fold, the rows that it leaves out, and those whose outcomes share no step with any of them."""
+    block = max(_BLOCK, min(4 * overlap, rows // FOLDS))
+    place = (np.arange(rows) - block * np.arange(FOLDS)[:, None]) % (block * FOLDS)
+    return list(zip(place < block, (place >= block + overlap - 1) & (place <= block * FOLDS - overlap), strict=True))
+
+
+def try_tables(sample: Sample, view: View, objective: Objective, evaluations: int, rng: np.random.Generator) -> Trial:
+    """The most probable automata on the signs of a view, each weighted by that probability."""
+    symbols, unexplained = symbols_of(sample.x[:, view.columns]), sample.unexplained(objective)
+    # The longer the sample, the fainter the pattern that it may hold.
+    prior_rows = max(_LEAST_PRIOR_CASES * sample.overlap, len(sample) / 100)
+    outcomes = unexplained / np.sqrt(sample.noise(unexplained))
+    search = TableSearch.begin(
+        symbols, 2 ** len(view.columns), sample.resets, outcomes, sample.counted, prior_rows, rng
+    )
+
+    stride, marks = -(-evaluations // (LINEAGES * _STAGES)), []
+    while len(marks) < _STAGES * (1 + _DEEPER * (search.log_odds[0] + view.log_prior > _PROMISING)):
+        search.run(stride)
+        marks.append(
+            ((len(marks) + 1) * stride * LINEAGES, -search.log_odds[0], search.diversity, search.table(0).genes)
+        )
+    if np.isinf(search.log_odds[0]):
+        return Trial([], np.zeros(len(sample)), -np.inf)
+    progress = Progress(*map(np.array, zip(*marks, strict=True)))
+
+    members, signal = [], np.zeros(len(sample))
+    for rank, share in enumerate(shares_of(search.log_odds, _TABLE_TEMPER, _LEAST_TABLE_SHARE)):
+        if share:
+            path = (table := search.table(rank)).path(symbols, sample.resets)
+            table.outputs[:] = np.bincount(path, unexplained, STATES) / (
+                np.bincount(path, sample.counted, STATES) + prior_rows
+            )
+            members.append(Member(StateTable(), table.genes, view.columns, progress, float(share)))
+            signal += share * table.outputs[path]
+    return Trial(members, signal, float(np.logaddexp.reduce(search.log_odds)) + view.log_prior)
+
+
+def shares_of(log_odds: Floats, temper: float, least: float) -> Floats:
+    """Tempered probabilities that add up to 1. Those under `least` of the largest are dropped."""
+    if np.isinf(log_odds).all():
+        return np.full(len(log_odds), 1 / len(log_odds))
+    shares: Floats = np.exp(temper * (log_odds - log_odds.max()))
+    shares[shares < least] = 0
+    return shares / float(shares.sum())
