@@ -20,6 +20,7 @@ KINDS = {
     "drift": "A steady drift; strategies are long or flat",
     "averages": "Moving-average rules and their opposites",
     "own crashes": "Returns, each with one-sided crashes of its own",
+    "closed trades": "Closed trades, with a near target and a far stop",
     "smoothed": "Returns smoothed over five days, with a drift",
 }
 
@@ -45,6 +46,9 @@ def skill_free(kind: str, seed: int, days: int = 1000, count: int = 200) -> tupl
     table = pd.DataFrame(positions, rate.index.rename("origin")).add_prefix("s")
     if kind == "own crashes":
         returns = 0.002 * shocks - 0.06 * ((rng.random((days, count)) < 0.01) - 0.01)
+    elif kind == "closed trades":
+        closed = np.abs(shocks) > 2.3
+        returns = closed * np.where(rng.random((days, count)) < 0.05, -0.019, 0.001)
     elif kind == "smoothed":
         returns = signal.lfilter(np.ones(5) / 5, 1, earned(table, rate), axis=0)
     else:

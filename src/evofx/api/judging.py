@@ -1,6 +1,7 @@
 """The function that judges forecasts and strategies made elsewhere, and its two kinds of result."""
 
 import os
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import Any, Unpack
 
@@ -17,11 +18,12 @@ from evofx.options import OPTIONS, Options, flag
 from evofx.report import judge_text
 from evofx.report.saved import Saved
 from evofx.report.terminal import stack
-from evofx.verdict.outside.forecasts import judge_forecasts
+from evofx.verdict.outside.forecasts.evaluation import judge_forecasts
+from evofx.verdict.outside.forecasts.units import UNITS
 from evofx.verdict.outside.layout import outside_table
-from evofx.verdict.outside.strategies import StrategyEvaluation, judge_strategies
-from evofx.verdict.outside.strategy_returns import STRATEGY_UNITS, is_equity_curve, strategy_returns
-from evofx.verdict.outside.units import UNITS
+from evofx.verdict.outside.strategies.columns import is_equity_curve
+from evofx.verdict.outside.strategies.evaluation import StrategyEvaluation, judge_strategies
+from evofx.verdict.outside.strategies.returns import STRATEGY_UNITS, strategy_returns
 
 _OF_FORECASTS_ONLY = ("target", "horizon", "level", "threshold_bp")
 
@@ -78,11 +80,12 @@ def judge(
     if units is not None:
         require_choice("--as", units, (*UNITS, *STRATEGY_UNITS))
     arguments = (forecasts, "--as", units) if units else (forecasts,)
-    panel, typed = request.panel(series), read_frame(forecasts)
+    with ThreadPoolExecutor(1) as helper:
+        reading = helper.submit(read_frame, forecasts)
+        panel, typed = request.panel(series), reading.result()
     units = units or ("equity" if is_equity_curve(typed.frame.columns) else None)
     if units not in STRATEGY_UNITS:
-        table, level = outside_table(typed, panel), request.given.get("level")
-        evaluation, ranges = judge_forecasts(panel, table, request.settings, units, level)
+        evaluation, ranges = judge_forecasts(panel, outside_table(typed, panel), request.settings, units)
         return replace(JudgeResult.of(evaluation, request, "judge", series, *arguments), range_scores=ranges)
     if unused := [key for key in _OF_FORECASTS_ONLY if request.given.get(key) not in (None, 0, "return")]:
         raise InputError(f"{flag(unused[0])} is for forecasts, and means nothing with --as {units}. Leave it out.")

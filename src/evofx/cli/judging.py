@@ -23,7 +23,7 @@ def judge(
     **options: Any,
 ) -> None:
     """Judge forecasts or strategies made elsewhere, one or a thousand."""
-    from evofx.verdict.outside.strategy_returns import STRATEGY_UNITS
+    from evofx.verdict.outside.strategies.returns import STRATEGY_UNITS
 
     result = evofx.StrategiesResult if units in STRATEGY_UNITS else evofx.JudgeResult
     require_writable(out, result, series, file, options=options)

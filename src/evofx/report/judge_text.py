@@ -9,7 +9,7 @@ from rich.console import Group, RenderableType
 from evofx.report.terminal import figures, heading, number, paragraph, stack
 
 if TYPE_CHECKING:
-    from evofx.verdict.outside.strategies import StrategyEvaluation
+    from evofx.verdict.outside.strategies.evaluation import StrategyEvaluation
 
 _STRATEGY_COLUMNS = {
     "Sharpe": ("sharpe", "+z.2f"),
@@ -26,7 +26,6 @@ _RANGE_COLUMNS = {
     "above": ("above", ".1%"),
     "p ": ("p_above", "p"),
     "pinball, bp": ("pinball_bp", ".2f"),
-    "cases": ("cases", "d"),
 }
 _MOST_NAMED = 4
 
@@ -85,9 +84,12 @@ def selection_sentences(found: "StrategyEvaluation") -> str:
 
 def ranges(scores: pd.DataFrame) -> RenderableType:
     records = scores.assign(pinball_bp=1e4 * scores.pinball).to_dict("records")
-    rows = [[row["model"], *(number(row[key], form) for key, form in _RANGE_COLUMNS.values())] for row in records]
+    rows = [
+        [row["model"], *(number(row[key], form) for key, form in _RANGE_COLUMNS.values()), f"{row['cases']:,}"]
+        for row in records
+    ]
     note = (
         "A 90% range should leave 5% of the outcomes below it and 5% above, and a small p says that it did not. "
         "A lower pinball loss is better. no-change is a normal range around the last price, sized by recent moves."
     )
-    return Group(heading("Ranges"), figures(["model", *_RANGE_COLUMNS], rows), paragraph(note))
+    return Group(heading("Ranges"), figures(["model", *_RANGE_COLUMNS, "cases"], rows), paragraph(note))

@@ -1,12 +1,11 @@
 """Whether the best of many strategies is more than luck. `returns` has a row a step and a column a strategy."""
 
-from itertools import combinations
-
 import numpy as np
 from scipy import special
 
 from evofx.arrays import Flags, Floats, Singles
 from evofx.stats.backtest import sharpe_per_step
+from evofx.stats.losses import ratio
 from evofx.stats.significance import SIGNIFICANT, best_by_luck
 
 _BATCHES, _DRAWS_AT_ONCE = 5, 1_000  # with their mirror images, a simulation error of 0.002 at p = 0.05
@@ -29,43 +28,41 @@ def profit_statistics(returns: Floats, market: Floats) -> Floats:
     size = np.abs(returns).sum(axis=0) / np.maximum(active, 1)
     lopsided = -(returns.min(axis=0) + returns.max(axis=0))[active > 0] / size[active > 0]
     of_market = abs(market.min() + market.max()) / np.abs(market[market != 0]).mean() if market.any() else 0.0
-    crash = max(float(np.quantile(lopsided, 0.75)), of_market, 1.0)
-    statistics = np.array(
-        [
-            _likelihood_root(each / scale, crash, count / len(returns)) if count else -np.inf
-            for each, scale, count in zip(returns.T, size, active, strict=True)
-        ]
-    )
-    return np.asarray(statistics / np.sqrt(_persistence(returns)))
+    # The less of the time a strategy is in the market, the less likely it is to meet the market's crash.
+    crashes = np.maximum(max(np.quantile(lopsided, 0.75), 1), of_market * active / len(returns))
+    statistics = np.full(len(active), -np.inf)
+    for column in np.flatnonzero(active):
+        each = returns[:, column] / size[column]
+        statistics[column] = _likelihood_root(each, crashes[column]) / np.sqrt(_persistence(each))
+    return statistics
 
 
-def _likelihood_root(returns: Floats, crash: float, weight: float) -> float:
+def _likelihood_root(returns: Floats, crash: float) -> float:
     """The log likelihood ratio is the most log growth that any leverage gives. Newton's method finds the leverage."""
-    total = returns.sum() - weight * crash
-    if total <= 0:
+    if returns.sum() <= crash:
         return float(min(returns.sum(), 0) / np.sqrt(returns @ returns))
-    low, high, leverage = 0.0, 1 / max(crash, -returns.min()), 0.0
+    returns = np.append(returns, -crash)
+    low, high, leverage = 0.0, -1 / returns.min(), 0.0
     for _ in range(50):
-        slopes, crash_slope = returns / (1 + leverage * returns), -crash / (1 - leverage * crash)
-        slope, curvature = slopes.sum() + weight * crash_slope, slopes @ slopes + weight * crash_slope**2
+        slopes = returns / (1 + leverage * returns)
+        slope, curvature = slopes.sum(), slopes @ slopes
         if slope**2 < 1e-10 * curvature:
             break
         low, high = (leverage, high) if slope > 0 else (low, leverage)
         leverage += slope / curvature
         if not low < leverage < high:
             leverage = (low + high) / 2
-    return float(np.sqrt(max(2 * (np.log1p(leverage * returns).sum() + weight * np.log1p(-leverage * crash)), 0)))
+    return float(np.sqrt(max(2 * np.log1p(leverage * returns).sum(), 0)))
 
 
-def _persistence(returns: Floats) -> Floats:
+def _persistence(returns: Floats) -> float:
     """How many times the variance of a long sum exceeds that of independent steps, as smoothed returns make it do."""
-    centred = returns - returns.mean(axis=0)
-    length = round(len(returns) ** (1 / 3)) * 2
-    totals = np.cumsum(centred, axis=0)
+    centred, length = returns - returns.mean(), 2 * round(len(returns) ** (1 / 3))
+    totals = np.cumsum(centred)
     sums = totals[length:] - totals[:-length]
-    ratio = np.einsum("ij,ij->j", sums, sums) / len(sums) / length / np.maximum(centred.var(axis=0), 1e-300)
-    # Only what exceeds the ratio's own sampling error counts, or the noise in it would cost power.
-    return np.asarray(np.where(ratio > 1 + 2 * np.sqrt(4 / 3 * length / len(returns)), ratio, 1))
+    excess = ratio(sums @ sums / len(sums) / length, centred @ centred / len(centred))
+    # It counts only beyond its own sampling error, or the noise in it would cost power.
+    return excess if excess > 1 + 2 * np.sqrt(4 / 3 * length / len(returns)) else 1.0
 
 
 def luckiest_statistics(returns: Floats) -> tuple[Floats, int]:
@@ -137,7 +134,8 @@ def overfitting_probability(returns: Floats) -> float:
         return np.nan
     starts = np.arange(_PERIODS) * steps // _PERIODS
     sums, squares = np.add.reduceat(returns, starts), np.add.reduceat(returns**2, starts)
-    halves = np.array([np.isin(range(_PERIODS), chosen) for chosen in combinations(range(_PERIODS), _PERIODS // 2)])
+    subsets = (np.arange(2**_PERIODS)[:, None] >> np.arange(_PERIODS)) % 2 == 1
+    halves = subsets[subsets.sum(axis=1) == _PERIODS // 2]
 
     def merit(periods: Flags) -> Floats:
         """Ranks strategies as the Sharpe ratio does, since their steps are equally many."""

@@ -46,6 +46,8 @@ def test_a_lagged_copy_of_the_price_has_no_skill():
         ({"origin": DATA.index, "Actual Price": DATA.rate, "theirs": DATA.rate}, "`Actual Price` column"),
         ({"origin": NEXT.index[::5], "theirs": NEXT[::5]}, "about 5 steps of rate apart"),
         ({"origin": NEXT.index, "horizon": 0.5 + 0 * NEXT, "theirs": NEXT}, "whole steps"),
+        ({"origin": NEXT.index[::21], "horizon": 1 + 0 * NEXT[::21], "theirs": NEXT[::21]}, "about 21 steps"),
+        ({"time": DATA.index[5::5], "actual": DATA.rate[5::5], "naive": DATA.rate[:-5:5]}, "about 5 steps"),
         ({"ds": NEXT.index, "theirs": NEXT}, "no `cutoff`"),
         ({"origin": DATA.index[:-5:5], "time": DATA.index[5::5], "theirs": NEXT[:-4:5]}, "made from longer bars"),
         ({"origin": NEXT.index, "theirs": np.sign(NEXT)}, "--as positions"),
@@ -76,6 +78,8 @@ def test_columns_that_are_no_forecasts_and_other_units_change_nothing(tmp_path):
 
 def test_occasional_forecasts_are_judged_when_they_say_what_for():
     assert scores({"origin": DATA.index[:-1:2], "time": DATA.index[1::2], "theirs": NEXT[::2]}).p_value.min() < 0.01
+    by_outcomes = {"time": DATA.index[1::5], "actual": DATA.rate[1::5].to_numpy(), "naive": DATA.rate[::5].to_numpy()}
+    assert scores(by_outcomes).rmse_ratio["naive"] == 1
 
 
 def test_yesterday_s_price_is_never_taken_for_a_forecast_of_the_week():

@@ -124,5 +124,4 @@ def test_our_own_forecasts_at_a_horizon_get_the_same_scores(tmp_path):
     ours.save(tmp_path)
     judged = evofx.judge(rate, tmp_path / "forecasts.csv")
     pd.testing.assert_frame_equal(judged.scores, ours.scores.drop(columns="train_fit"))
-    held = ours.forecasts.actual.between(ours.forecasts.low, ours.forecasts.high)
-    assert judged.range_scores.set_index("model").coverage["ensemble"] == pytest.approx(held.mean())
+    assert vars(judged.ranges) == pytest.approx(vars(ours.ranges), nan_ok=True)

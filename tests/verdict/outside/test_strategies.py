@@ -96,6 +96,29 @@ def test_positions_that_saw_their_own_return_get_no_verdict():
     assert (verdict.skill, verdict.tradable, "look-ahead" in verdict.text) == (False, False, True)
 
 
+def test_a_slow_rule_dated_too_early_leads_with_that_doubt():
+    rate = skill_free("gaussian", 0, days=2500, count=1)[0]
+    crossing = np.sign(rate.rolling(3).mean() - rate.rolling(60).mean()).rename("rule")
+    verdict = evofx.judge(rate, crossing.shift(-1), units="positions").verdict
+    assert verdict.doubtful
+    assert "look-ahead" in verdict.headline
+
+
+def test_prices_beside_the_positions_are_no_strategies_and_must_be_the_series():
+    bars = POSITIONS.assign(Close=RATE, High=RATE * 1.004, Volume=900.0, quote=RATE + 1e-4)
+    assert set(evofx.judge(RATE, bars, units="positions").scores.index) == set(POSITIONS)
+    with pytest.raises(evofx.InputError, match="give the series that the strategy used"):
+        evofx.judge(RATE, bars.assign(Close=RATE.rolling(2).mean().shift(-1)), units="positions")
+
+
+def test_our_own_backtest_is_read_as_it_is(tmp_path):
+    ours = evofx.evaluate(RATE, models=["linear"], plain=True)
+    ours.save(tmp_path)
+    for units in ("positions", "equity"):
+        judged = evofx.judge(RATE, tmp_path / "backtest.csv", units=units)
+        np.testing.assert_allclose(judged.returns["linear"][-50:], np.log(ours.backtest["linear equity"]).diff()[-50:])
+
+
 @pytest.mark.parametrize("units", ["positions", "pnl"])
 def test_riding_a_drift_is_not_tradable(units):
     rate = as_rate(np.random.default_rng(0).normal(0.002, 0.006, 600))
@@ -117,6 +140,7 @@ def test_a_ruined_account_has_lost_everything():
         (POSITIONS[::5], {"units": "positions"}, "how that bar ends"),
         (100 * POSITIONS, {"units": "positions"}, "share of the capital"),
         (100 * PNL, {"units": "pnl"}, "Divide percentages"),
+        (PNL.cumsum() / 5, {"units": "pnl"}, "running total"),
         (EQUITY, {"units": "pnl"}, "--as equity"),
         (EQUITY - 10_000, {"units": "equity"}, "starting capital"),
         (PNL, {"units": "pnl", "cost_bp": 2}, "needs --as positions"),

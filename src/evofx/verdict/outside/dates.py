@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from evofx.arrays import Flags, Integers
+from evofx.backtest.splits import FEWEST_TEST_STEPS
 from evofx.data import Panel
 from evofx.data.steps import all_midnight, dates, instants, measure_step, wall_clock
 from evofx.errors import InputError
@@ -78,9 +79,9 @@ def matching_notices(panel: Panel, stamps: pd.DatetimeIndex, what: str) -> Itera
         yield f"The {what} are matched by date: each is taken as made no later than the price that it starts from."
 
 
-def too_little_data(panel: Panel, found: str, needed: int) -> InputError:
+def too_little_data(panel: Panel, found: str, advice: str = "") -> InputError:
     span = f"{panel.label(panel.times[0])} to {panel.label(panel.times[-1])}"
     return InputError(
-        f"Too little data: {found}, and at least {needed} are needed. {panel.name} runs from {span}. "
-        "Date them as the series is dated."
+        f"Too little data: {found}, and at least {FEWEST_TEST_STEPS} are needed. {panel.name} runs from {span}. "
+        f"Date them as the series is dated{advice}."
     )

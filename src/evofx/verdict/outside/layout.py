@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from evofx.data.reader.typed_table import TypedTable
 
 _ORIGIN, _TIME, _STEPS = ("origin", "cutoff"), ("time", "ds"), ("horizon", "h", "step", "steps", "steps ahead")
-_SERIES = ("unique_id", "item_id", "id", "series", "symbol", "ticker", "pair")
+_SERIES = ("unique_id", "item_id", "series", "symbol", "ticker", "pair")
 _STEP_SUFFIX = re.compile(r"(?i)(?:(.*?)[ _.-]+)?(?:h|horizon|step|t ?\+)[ _.=]?(\d+)")
 _MOST_COLUMNS = 20_000
 
@@ -48,7 +48,7 @@ class OutsideTable:
 def outside_table(typed: "TypedTable", panel: Panel, plain_dates: str | None = None) -> OutsideTable:
     """The rows about the panel's series, oldest first. `plain_dates` is what dates under another header mean."""
     frame, title = typed.frame, typed.origin.title
-    numbered = [name for name in frame.select_dtypes("number") if name.lower() in _SERIES]
+    numbered = [name for name in frame.select_dtypes("number") if name.lower() in (*_SERIES, "quantile")]
     frame = frame.assign(**{name: frame[name].astype("category").map("{:g}".format) for name in numbered})
     dates, headers = _dates(frame, title, plain_dates), frame.columns.str.lower()
     if plain_dates is None and len(ahead := frame.columns[headers.isin(_STEPS)]):
@@ -59,8 +59,9 @@ def outside_table(typed: "TypedTable", panel: Panel, plain_dates: str | None = N
     if values.columns.empty:
         raise InputError(f"{title} has no column of numbers. Give each model or strategy a column beside its dates.")
     table = OutsideTable(title, dates, values, cross_validated="cutoff" in headers and "y" in values)
-    for name in [name for name in labels if name.lower() in _SERIES or _names_series(labels[name], panel)]:
-        table = _one_series(table, labels[name].loc[table.dates.index], panel)
+    for name, column in labels.items():
+        if str(name).lower() in _SERIES or (_repeats(table.dates).any() and _names_series(column, panel)):
+            table = _one_series(table, column.loc[table.dates.index], panel)
     table = table[table.dates.notna().all(axis="columns").to_numpy()]
     if _repeats(table.dates).any():
         table = _side_by_side(table, labels.loc[table.dates.index])

@@ -10,9 +10,9 @@ from evofx.errors import InputError
 from evofx.targets import tabulate, target_named
 from evofx.targets.table import origins
 from evofx.verdict.outside.dates import origin_rows, own_rows, require_no_finer
-from evofx.verdict.outside.intervals import split_intervals
+from evofx.verdict.outside.forecasts.intervals import split_intervals
+from evofx.verdict.outside.forecasts.outcomes import outcome_units, sample_of
 from evofx.verdict.outside.layout import OutsideTable
-from evofx.verdict.outside.outcomes import outcome_units, sample_of
 
 
 def at_one_horizon(panel: Panel, given: OutsideTable, asked: int | None, target: str) -> tuple[OutsideTable, int]:

@@ -16,9 +16,9 @@ from evofx.stats.strategies import (
     overfitting_probability,
     sharpe_ratios,
 )
-from evofx.verdict.outside.strategy_returns import StrategyReturns
-from evofx.verdict.outside.strategy_tests import strategy_tests
-from evofx.verdict.outside.strategy_wording import StrategyEvidence
+from evofx.verdict.outside.strategies.returns import StrategyReturns
+from evofx.verdict.outside.strategies.significance import strategy_tests
+from evofx.verdict.outside.strategies.wording import StrategyEvidence
 from evofx.verdict.verdict import Verdict
 
 MOST_SHOWN = 10

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from evofx.arrays import Flags, Floats, Integers
+from evofx.arrays import Floats, Integers
 from evofx.backtest.positions import Positions
 from evofx.backtest.splits import FEWEST_TEST_STEPS
-from evofx.backtest.trading import HOLDING, TradingTerms
+from evofx.backtest.trading import TradingTerms
 from evofx.data import Panel
 from evofx.data.steps import measure_step, steps_per_year
 from evofx.errors import InputError
@@ -16,10 +16,11 @@ from evofx.options import Settings, flag
 from evofx.stats.backtest import Ledger, trade
 from evofx.verdict.outside.dates import is_coarser, locate, matching_notices, require_no_finer, too_little_data
 from evofx.verdict.outside.layout import OutsideTable
+from evofx.verdict.outside.strategies.columns import strategy_columns
 
 STRATEGY_UNITS = ("positions", "pnl", "equity")
 _MOST_LEVERAGE = 50
-_MOST_VOLATILITY = 2.0  # a year; returns in percent come out a hundred times too large
+_MOST_VOLATILITY = 1.5  # a year; returns in percent come out a hundred times too large
 _RUIN = 1e-6  # the share of an account that is left when it has lost everything, so that its log is finite
 
 
@@ -52,15 +53,10 @@ def strategy_returns(panel: Panel, given: OutsideTable, settings: Settings, unit
     return _from_results(panel, given, units)
 
 
-def is_equity_curve(headers: "pd.Index[str]") -> bool:
-    """Whether they are those of backtesting.py's equity curve."""
-    return {"Equity", "DrawdownPct"} <= set(headers)
-
-
 def _from_positions(panel: Panel, given: OutsideTable, settings: Settings) -> StrategyReturns:
     stamps, until = _position_dates(panel, given), given.stamps("time")
     taken, exact = locate(panel, stamps)
-    values, notices = _strategy_columns(panel, given, "position", taken)
+    values, notices = strategy_columns(panel, given, "position", taken)
     if len(too_large := values.columns[values.abs().max() > _MOST_LEVERAGE]):
         raise InputError(
             f"{too_large[0]} has a position of {values[too_large[0]].abs().max():,.6g}. A position is a signed share "
@@ -108,7 +104,7 @@ def _from_results(panel: Panel, given: OutsideTable, units: str) -> StrategyRetu
     """Rows between two prices are compounded into the step that ends at the later one, so no loss is dropped."""
     dated_by = "time" if "time" in given.dates else "origin"
     ends, exact = locate(panel, stamps := pd.DatetimeIndex(given.dates[dated_by]))
-    values, notices = _strategy_columns(panel, given, units, ends)
+    values, notices = strategy_columns(panel, given, units, ends)
     gap = max(1, int(np.median(np.diff(ends)))) if len(ends) > 1 else 1
     if units == "pnl" and dated_by == "origin":
         ends = np.append(ends[1:], ends[-1] + gap)
@@ -146,38 +142,19 @@ def _account_growth(equity: pd.DataFrame) -> Floats:
 
 
 def _log_returns(pnl: pd.DataFrame, stamps: pd.DatetimeIndex) -> Floats:
-    """Returns in percent or in money show by being far too large."""
-    size = np.sqrt((pnl.clip(-1, 1) ** 2).mean())
-    too_large = (size * np.sqrt(steps_per_year(stamps, measure_step(stamps))) > _MOST_VOLATILITY) | (
-        (pnl < -1).sum() > 1
-    )
-    if too_large.mean() >= 0.25:
-        name = too_large.idxmax()
+    """Percentages and amounts of money show by being far too large, and running totals by hardly changing."""
+    values = pnl.to_numpy(float)
+    bounded = np.nan_to_num(values).clip(-1, 1)
+    volatility = np.sqrt(np.mean(bounded**2, axis=0) * steps_per_year(stamps, measure_step(stamps)))
+    running = np.diff(bounded, axis=0, prepend=bounded[:1]).var(axis=0) < 0.1 * bounded.var(axis=0) - 1e-12
+    if (odd := (volatility > _MOST_VOLATILITY) | ((values < -1).sum(axis=0) > 1) | running).mean() >= 0.25:
+        name = pnl.columns[odd][0]
         raise InputError(
-            f"{name} has returns as large as {pnl[name].abs().max():,.4g}, and --as pnl takes fractions of the "
-            "capital, such as 0.002 for 0.2%. Divide percentages by 100 and amounts by the capital, or use --as equity."
+            f"{name} reaches {pnl[name].abs().max():,.4g}, and does not look like each step's return as a fraction of "
+            "the capital, such as 0.002 for 0.2%. Divide percentages by 100 and amounts by the capital. For a running "
+            "total, give the account's value with --as equity."
         )
-    return np.asarray(np.log(np.maximum(1 + pnl.to_numpy(float), _RUIN)))
-
-
-def _strategy_columns(panel: Panel, given: OutsideTable, part: str, rows: Integers) -> tuple[pd.DataFrame, list[str]]:
-    """Without the other columns of backtesting.py's equity curve and of our own backtest.csv, and without the price."""
-    values = given.values.dropna(axis="columns", how="all")
-    if is_equity_curve(values.columns):
-        values = values.drop(columns="DrawdownPct")
-    elif (own := f"{HOLDING} {part}") in values:
-        values = values.drop(columns=own).filter(regex=f" {part}$").rename(columns=lambda name: name[: -len(part) - 1])
-    if (infinite := np.isinf(values).any()).any():
-        raise InputError(f"{values.columns[infinite][0]} has an infinite value. Correct it, or leave the cell empty.")
-    sample = slice(None, None, max(1, len(rows) // 500))
-    stated, prices = values.to_numpy(float)[sample], panel.prices.take(rows[sample], mode="clip")[:, None]
-    is_price: Flags = (np.isclose(stated, prices, rtol=1e-4).mean(axis=0) > 0.9) & (np.ptp(prices) > 0.001 * prices[0])
-    notices = [
-        f"The column {name} is the price of {panel.name}, so it is not judged." for name in values.columns[is_price]
-    ]
-    if is_price.all():
-        raise InputError(f"{given.title} has no strategy. {''.join(f'{each} ' for each in notices)}Give each a column.")
-    return values.loc[:, ~is_price], [*given.notices, *notices]
+    return np.asarray(np.log(np.maximum(1 + values, _RUIN)))
 
 
 def _gaps(values: pd.DataFrame) -> int:
@@ -188,4 +165,4 @@ def _gaps(values: pd.DataFrame) -> int:
 
 def _require_enough(panel: Panel, given: OutsideTable, steps: int) -> None:
     if steps < FEWEST_TEST_STEPS:
-        raise too_little_data(panel, f"the {len(given):,} rows cover {steps:,} steps of the series", FEWEST_TEST_STEPS)
+        raise too_little_data(panel, f"the {len(given):,} rows cover {steps:,} steps of the series")

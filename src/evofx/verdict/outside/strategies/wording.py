@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from evofx.data import Panel
-from evofx.stats.backtest import sharpe_per_step
+from evofx.stats.losses import ratio
 from evofx.stats.significance import SIGNIFICANT
 from evofx.verdict.artefacts import impossible_moves, untradable_prices
-from evofx.verdict.outside.strategy_returns import StrategyReturns
-from evofx.verdict.outside.strategy_tests import StrategyTests
+from evofx.verdict.outside.strategies.returns import StrategyReturns
+from evofx.verdict.outside.strategies.significance import StrategyTests
 from evofx.verdict.verdict import Verdict, p_text
 
 _IMPLAUSIBLE_SHARPE = 1.0  # for the low end of its interval
@@ -27,19 +27,20 @@ class StrategyEvidence:
     tests: StrategyTests
 
     def verdict(self) -> Verdict:
-        p_value = float(self.scores.p_adjusted.min())
         if self.tests.foresight:
             name, share = self.tests.foresight
             text = (
-                f"No verdict can be trusted: {share:.0%} of the trades of {name} gain in their very first step, so its "
-                "positions know the move that they are about to earn (look-ahead). Date each one by the last price "
+                f"No verdict can be trusted: {name} is right about the very next move {share:.0%} of the time, so its "
+                "positions know the return that they are about to earn (look-ahead). Date each one by the last price "
                 "that went into it, which usually means moving the positions one row later."
             )
-            return Verdict(False, False, name, p_value, text, doubtful=True)
+            return Verdict(False, False, name, self.scores.p_adjusted[name], text, doubtful=True)
         tradable = self._profitable and not self.panel.artefacts
         doubt, caveats = self._on_doubt(), (*untradable_prices(self.panel), impossible_moves(self.panel))
         text = " ".join(filter(None, [doubt, self._on_skill(), self._on_profit(), *caveats, self._on_power()]))
-        return Verdict(self._skill, tradable, self._best, p_value, text, self._drift, doubtful=bool(doubt))
+        return Verdict(
+            self._skill, tradable, self._best, self._p_value, text, self._drift, doubtful=bool(doubt), trader=self._best
+        )
 
     @property
     def _skill(self) -> bool:
@@ -59,16 +60,18 @@ class StrategyEvidence:
         passed = self.scores.profit_p_adjusted if self._profitable else self.scores.p_adjusted
         return str((passed < SIGNIFICANT).idxmax())
 
+    @property
+    def _p_value(self) -> float:
+        return float(self.scores.p_adjusted[self._best] if self._skill else self.scores.p_adjusted.min())
+
     def _on_skill(self) -> str:
         count = len(self.scores)
         word = self.panel.step if np.median(self.given.ends - self.given.starts) == 1 else "step"
         period, before = f"over {len(self.given.ends):,} {word}s", " before costs" if self.given.terms else ""
-        allowing = f" after allowing for the {count:,} strategies tried" if count > 1 else ""
+        odds = p_text(self._p_value) + (f" after allowing for the {count:,} strategies tried" if count > 1 else "")
         if self._skill:
-            odds = p_text(self.scores.p_adjusted[self._best]) + allowing
             return f"Evidence of skill: {period}, {self._best} gained more{before} than luck explains ({odds})."
         subject = "no strategy gained" if count > 1 else f"{self._best} gained no"
-        odds = p_text(self.scores.p_adjusted.min()) + allowing
         return f"No evidence of skill: {period}, {subject} more{before} than luck explains ({odds})."
 
     def _on_profit(self) -> str:
@@ -90,17 +93,21 @@ class StrategyEvidence:
         return f"Nothing is shown to be tradable {costs}: {'at best, ' * (len(self.scores) > 1)}{earned}."
 
     def _on_doubt(self) -> str:
-        best = self.scores.loc[self._best]
-        if not (self.tests.beats_drift and best["sharpe_low"] > _IMPLAUSIBLE_SHARPE):
+        if not self.tests.beats_drift:
             return ""
-        opening = f"A Sharpe ratio of {best['sharpe']:.1f} is implausibly good for a traded currency"
+        best, ledger = self.scores.loc[self._best], self.given.ledgers[self._best]
+        figure = f"A Sharpe ratio of {best['sharpe']:.1f}" if best["sharpe"] < 100 else "A gain without risk"
+        too_good = "" if best["sharpe_low"] <= _IMPLAUSIBLE_SHARPE else f"{figure} is implausible for a traded currency"
         if self.given.terms is None:
-            return f"{opening}: check that no trade used later prices, and that open trades are valued at every step."
-        position = self.given.ledgers[self._best].position
-        later = sharpe_per_step(position[:-1] * self.given.market[1:])[0] * np.sqrt(self.given.steps_per_year)
-        return (
+            return too_good and f"{too_good}: check that no trade used later prices, and that open trades are counted."
+        # An edge that is held for many steps should survive being acted on one step late.
+        position, market = ledger.position, self.given.market
+        kept = ratio(position[:-1] @ market[1:], position @ market)
+        fleeting = kept < 0.5 and np.diff(position).var() < 0.5 * position.var()
+        opening = too_good or ("The gain comes right after each trade" if fleeting else "")
+        return opening and (
             f"{opening}: check that no position used a price later than its date (look-ahead). Taken one step later, "
-            f"the same positions have a Sharpe ratio of {later:z.1f} before costs."
+            f"the same positions keep {max(kept, 0):.0%} of their gain before costs."
         )
 
     def _on_power(self) -> str:

@@ -10,10 +10,10 @@ from evofx.backtest.trading import HOLDING
 from evofx.errors import InputError
 from evofx.models.lineup import RESERVED_COLUMNS
 from evofx.targets import Window
-from evofx.verdict.outside.intervals import Interval, split_intervals
+from evofx.verdict.outside.forecasts.intervals import Interval, split_intervals
+from evofx.verdict.outside.forecasts.outcomes import derived_columns, is_headed_as_outcome, outcome_units, sample_of
+from evofx.verdict.outside.forecasts.units import forecast_units, in_target_units
 from evofx.verdict.outside.layout import OutsideTable
-from evofx.verdict.outside.outcomes import derived_columns, is_headed_as_outcome, outcome_units, sample_of
-from evofx.verdict.outside.units import forecast_units, in_target_units
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from evofx.arrays import Floats
 from evofx.targets import Window
-from evofx.verdict.outside.units import UNITS, in_target_units, stated_in
+from evofx.verdict.outside.forecasts.units import UNITS, in_target_units, stated_in
 
 _OUTCOME = re.compile(
     r"(?i)(actual|y?[ _]?true|truth|observed|reali[sz]ed|outcome)s?([ _]?(price|return|value|rate|close|mid|bid|ask))?"

@@ -9,10 +9,10 @@ from evofx.arrays import Flags, Floats
 from evofx.data import Panel
 from evofx.stats.significance import SIGNIFICANT, adjusted_by
 from evofx.stats.strategies import luckiest_statistics, profit_statistics
-from evofx.verdict.outside.strategy_returns import StrategyReturns
+from evofx.verdict.outside.strategies.returns import StrategyReturns
 
 _POWER = 0.8
-_SURE_WINS, _FAIR_WINS = 0.9, 0.75  # shares of trades that gain in their very first step
+_SURE, _BEYOND_SKILL = 0.9, 0.75  # shares of next moves that are called right
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,7 +21,7 @@ class StrategyTests:
 
     `beats_drift` says that some skill goes beyond what its average position earned. `detectable_sharpe` is the
     true ratio that would be found four times in five. `foresight` is a strategy whose positions know their own return,
-    with the share of its trades that gain at once.
+    with the share of moves that it called right.
     """
 
     p_value: Floats
@@ -73,13 +73,12 @@ def _from_drift(given: StrategyReturns, gross: Floats, dealable: Flags) -> Float
 
 
 def _foresight(given: StrategyReturns) -> tuple[str, float] | None:
-    """A strategy whose trades nearly all gain at once, and that share. It is how a position dated too early shows."""
+    """A strategy that is nearly always right about the next move, in its trades or in its positions, and how often."""
+    rises, falls = np.count_nonzero(given.market > 0), np.count_nonzero(given.market < 0)
+    possible = max(_BEYOND_SKILL, max(rises, falls) / max(rises + falls, 1))  # a crawling peg is easy to call
     for name, ledger in given.ledgers.items() if given.terms else ():
-        first_gains = np.diff(ledger.position, prepend=0.0) * given.market
-        wins, trades = np.count_nonzero(first_gains > 0), np.count_nonzero(first_gains)
-        if (
-            wins > _SURE_WINS * trades
-            and special.bdtrc(wins - 1, trades, _FAIR_WINS) * len(given.ledgers) < SIGNIFICANT
-        ):
-            return name, wins / trades
+        for calls in (np.diff(ledger.position, prepend=0.0) * given.market, ledger.position * given.market):
+            right, made = np.count_nonzero(calls > 0), np.count_nonzero(calls)
+            if right > _SURE * made and special.bdtrc(right - 1, made, possible) * len(given.ledgers) < SIGNIFICANT:
+                return name, right / made
     return None

@@ -7,12 +7,11 @@ import pandas as pd
 from scipy import special
 
 from evofx.arrays import Flags
+from evofx.backtest.prediction import DEFAULT_LEVEL
 from evofx.errors import InputError
-from evofx.stats.ranges import score_ranges
+from evofx.stats.ranges import RangeRecord, score_ranges
 from evofx.verdict.contest import Contest
-from evofx.verdict.outside.columns import ForecastColumns
-
-USUAL_LEVEL = 0.9
+from evofx.verdict.outside.forecasts.columns import ForecastColumns
 
 
 def score_intervals(
@@ -22,7 +21,7 @@ def score_intervals(
 
     `no-change` is a normal range around the last price, as wide as recent moves suggest.
     """
-    levels = {each: each.level or level or each.assumed_level(USUAL_LEVEL) for each in columns.intervals}
+    levels = {each: each.level or level or each.assumed_level(DEFAULT_LEVEL) for each in columns.intervals}
     if level is not None:
         stated = ", ".join(f"{each:g}" for each in sorted(set(levels.values())))
         if not (levels := {interval: each for interval, each in levels.items() if np.isclose(each, level)}):
@@ -43,3 +42,10 @@ def score_intervals(
         if each.level is None and level is None
     ]
     return pd.DataFrame(records).sort_values(["level", "pinball"], ignore_index=True), notices
+
+
+def main_record(scores: pd.DataFrame, ranked: list[str]) -> RangeRecord:
+    """That of the best model that has ranges, at its level nearest to the usual one."""
+    theirs = scores[scores.model == next(name for name in ranked if name in set(scores.model))]
+    record = theirs.drop(columns="model").to_dict("records")[np.abs(theirs.level - DEFAULT_LEVEL).argmin()]
+    return RangeRecord(**{str(name): value for name, value in record.items()})

@@ -1,0 +1,1 @@
+"""Forecasts made elsewhere: their horizon, their columns and their ranges."""

@@ -1,0 +1,1 @@
+"""Strategies made elsewhere, as positions, returns or account values."""
