@@ -1,9 +1,6 @@
 """The one walk forward: fits each model on each split, and forecasts the rows that follow it."""
 
 from dataclasses import dataclass, replace
-from functools import cache
-from importlib import import_module
-from threading import Lock
 from typing import NamedTuple, Protocol
 from zlib import crc32
 
@@ -18,8 +15,6 @@ from evofx.models import Fitted, Lineup
 from evofx.models.lineup import slow_models
 from evofx.options import Settings
 from evofx.targets import Window, tabulate, target_named
-
-_IMPORTING = Lock()
 
 
 class Checkpoint(Protocol):
@@ -101,8 +96,6 @@ def _fill(walk: WalkForward, common: _Shared, workers: Workers, checkpoint: Chec
 
 def _run(shared: _Shared, task: _Task) -> dict[str, Fold]:
     """Each model's random stream depends on its name and its split alone."""
-    with _IMPORTING:
-        _import_libraries()
     seeds = {name: [shared.seed, shared.rerun, crc32(name.encode()), task.split] for name in task.models}
     rows = SplitRows(shared.table, shared.schedule.split(task.split))
     made = {
@@ -116,10 +109,3 @@ def _run(shared: _Shared, task: _Task) -> dict[str, Fold]:
                 lasting = rows.fold(model, np.random.default_rng([*seed, 1]), singly=task.singly)
                 made[name] = replace(made[name], lasting=lasting)
     return made
-
-
-@cache
-def _import_libraries() -> None:
-    """Two threads that import these interlocking packages at once can each find the other's half-initialised."""
-    for library in ("scipy.optimize", "statsmodels.tsa.innovations.arma_innovations", "arch"):
-        import_module(library)

@@ -1,6 +1,7 @@
 """Forecasts of the next squared return. All three are the GARCH(1, 1) recursion, with other coefficients."""
 
 from dataclasses import dataclass
+from threading import Lock
 
 import numpy as np
 
@@ -8,6 +9,8 @@ from evofx.arrays import Floats
 from evofx.models.protocol import Formula, Model
 from evofx.stats.smoothing import RISKMETRICS_DECAY, decayed_sum
 from evofx.targets import History, Window
+
+_IMPORTING = Lock()
 
 
 @dataclass(frozen=True)
@@ -53,7 +56,8 @@ class Garch(Ewma):
     slow = True
 
     def fit(self, window: Window, rng: np.random.Generator) -> VarianceFit:
-        from arch import arch_model
+        with _IMPORTING:  # two threads that import it at once can each find a part of it half-initialised
+            from arch import arch_model
 
         if (variance := _variance(window)) == 0:
             return super().fit(window, rng)
