@@ -145,7 +145,7 @@ class Options(Settings, total=False):
         Iterable[object] | None,
         Option("--model", list[str], "NAME", "A model, such as elman, rbf or linear; repeatable. Default: all."),
     ]
-    """Names, `Forecaster`s and scikit-learn regressors."""
+    """Names, `Forecaster`s and scikit-learn regressors, or a dictionary of them by the names to show."""
     name: Annotated[str | None, Option(training=False)]
     """With `when` and `kind`, the parts of the target's SERIES."""
     when: Annotated[str | None, Option(training=False)]

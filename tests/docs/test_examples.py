@@ -75,3 +75,13 @@ def test_the_taylor_rule_runs_on_real_fundamentals(example, shared):
     files = [*(f"{name}_monthly" for name in names), "us_fed_funds_daily", "ea_deposit_rate_daily"]
     result = example("taylor_rule")["contest"]([shared / "data" / f"{each}.csv" for each in files], test=12, end="2022")
     assert result.scores.rmse_ratio[["taylor-rule", "elman", "uip"]].between(0.95, 1.25).all()
+
+
+def test_purchasing_power_is_found_where_the_real_rate_reverts(example):
+    rng, months = np.random.default_rng(0), pd.date_range("1960-01-01", periods=700, freq="MS")
+    us, euro = (pd.Series(np.exp(rng.normal(drift, 0.002, 700).cumsum()), months) for drift in (0.003, 0.002))
+    real = pd.Series(rng.normal(0, 0.2, 700), months).ewm(alpha=0.2).mean()
+    pair = (us / euro * np.exp(real)).set_axis(months + pd.offsets.MonthEnd())
+    result = example("taylor_rule")["parity_contest"]([us, euro], pair, test=60, evaluations=200)
+    assert result.scores.rmse_ratio["purchasing-power"] < 0.9
+    assert (result.verdict.skill, result.verdict.horizon) == (True, 12)

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.ensemble import RandomForestRegressor
-from sklearn.linear_model import LinearRegression
+from sklearn.linear_model import LinearRegression, Ridge
 
 import evofx
 from tests.rates import patterned, random_walk
@@ -31,6 +31,15 @@ def test_a_forecaster_and_a_regressor_enter_the_contest():
     )
     assert (result.scores.p_adjusted[["mine", "LinearRegression"]] < 0.01).all()
     assert not any("Look-ahead" in notice for notice in result.notices)
+
+
+def test_models_are_named_by_a_dictionary_and_two_of_a_class_are_numbered():
+    rate, light, heavy = patterned().rate, Ridge(1), Ridge(1e9)
+    named = evofx.evaluate(rate, models={"light": light, "heavy": heavy, "mean": "mean", "ridge": "linear"}).forecasts
+    listed = evofx.evaluate(rate, models=[light, heavy, "mean", "linear"]).forecasts
+    np.testing.assert_array_equal(named[["light", "heavy", "mean"]], listed[["Ridge", "Ridge_2", "mean"]])
+    assert named.light.std() > 3 * named.heavy.std()
+    assert named.ridge.corr(listed.linear) > 0.9
 
 
 def test_a_random_regressor_follows_the_seed():

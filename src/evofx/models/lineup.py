@@ -1,6 +1,8 @@
 """The built-in models by name, and who enters a contest."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from itertools import count
 from pkgutil import resolve_name
 
 from evofx.errors import InputError, require_choice
@@ -45,7 +47,7 @@ def line_up(models: Iterable[object] | None, settings: Settings, *, has_rates: b
     benchmarks = target_named(settings["target"]).benchmarks
     if isinstance(settings["search"], str):
         require_choice("search", settings["search"], SEARCHES)
-    asked = [model for model in models or () if not (isinstance(model, str) and model == ENSEMBLE)]
+    asked = list(_asked(models or (), settings))
     names = [model for model in asked if isinstance(model, str)]
     for name in names:
         if obstacle := _obstacle(build_model(name, settings), has_rates):
@@ -53,16 +55,29 @@ def line_up(models: Iterable[object] | None, settings: Settings, *, has_rates: b
     built = [build_model(name, settings) for name in MODELS if not asked or name in (*names, *benchmarks)]
     built = [model for model in built if model.published or model.name in names or not settings["plain"]]
     lineup = {model.name: model for model in built if not _obstacle(model, has_rates)}
-    for own in (admit(model, settings) for model in asked if not isinstance(model, str)):
-        if own.name in (*lineup, *MODELS, ENSEMBLE, *RESERVED_COLUMNS):
-            raise InputError(f"The name {own.name!r} is taken. Set another `name` attribute on your model.")
-        lineup[own.name] = own
+    for own in (model for model in asked if not isinstance(model, str)):
+        if own.name in (*MODELS, ENSEMBLE, *RESERVED_COLUMNS):
+            raise InputError(f"The name {own.name!r} is taken. Give another, as in models={{'mine': model}}.")
+        numbered = (f"{own.name}_{copy}" if copy > 1 else own.name for copy in count(1))
+        name = next(each for each in numbered if each not in lineup)
+        lineup[name] = replace(own, name=name)
     return lineup
 
 
 def slow_models(lineup: Lineup) -> int:
     """How many take long to fit. None count if a user's own is among them, since it may not work in another process."""
     return sum(model.slow for model in lineup.values()) if all(name in MODELS for name in lineup) else 0
+
+
+def _asked(models: Iterable[object], settings: Settings) -> Iterator[str | Model]:
+    """Built-in models by their own names, and all others as a user's own. A dictionary gives its models new names."""
+    for entry in models:
+        for name, model in entry.items() if isinstance(entry, Mapping) else [(None, entry)]:
+            if isinstance(model, str) and name in (None, model):
+                yield from [model] * (model != ENSEMBLE)
+            else:
+                own = admit(build_model(model, settings) if isinstance(model, str) else model, settings)
+                yield own if name is None else replace(own, name=str(name))
 
 
 def _obstacle(model: Model, has_rates: bool) -> str | None:
