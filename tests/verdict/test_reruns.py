@@ -1,6 +1,7 @@
 import numpy as np
 
 import evofx
+from benchmarks.calibration import bars
 from evofx.data import align
 from evofx.models.baselines.linear import LinearFit
 from evofx.verdict.reruns import flipped
@@ -37,3 +38,24 @@ def test_a_pipeline_that_sees_the_future_raises_the_alarm(monkeypatch):
     assert result.reruns.look_ahead
     assert not result.verdict.skill
     assert "sees the future" in result.verdict.text
+
+
+def test_a_flipped_bar_swaps_its_wicks_and_keeps_its_volume_and_time():
+    real = align(evofx.load(bars(0, 200)))
+    noise = flipped(real, np.random.default_rng(0))
+    kept = (noise.returns / real.returns)[1:] > 0
+
+    def wicks(panel):
+        return np.log([panel.bar.high / panel.bar_close, panel.bar_close / panel.bar.low])[:, 1:]
+
+    np.testing.assert_allclose(wicks(noise), np.where(kept, wicks(real), wicks(real)[::-1]), atol=1e-12)
+    np.testing.assert_allclose(noise.bar.open[1:], noise.prices[:-1])
+    np.testing.assert_allclose(noise.next_open[:-1], noise.bar.open[1:])
+    np.testing.assert_array_equal(noise.bar.volume, real.bar.volume)
+    assert noise.market_times.equals(real.market_times)
+
+
+def test_reruns_at_a_horizon_raise_no_alarm_and_give_statistics_of_the_usual_size():
+    reruns = evofx.evaluate(random_walk(900), models=["mean"], train=300, horizon=21, reruns=40).reruns
+    assert not reruns.look_ahead
+    assert 0.6 < np.std(reruns.statistics) < 1.4
