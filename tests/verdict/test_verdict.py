@@ -21,13 +21,13 @@ def test_about_one_skill_free_series_in_twenty_is_called_skilful():
 
 
 def test_a_planted_pattern_is_skilful_tradable_and_suspicious():
-    verdict = evofx.evaluate(patterned(days=700).rate, **QUICK).verdict
+    verdict = evofx.evaluate(patterned("echo", days=700).rate, **QUICK).verdict
     assert (verdict.skill, verdict.tradable, verdict.drift) == (True, True, False)
     assert "implausibly good" in verdict.text
 
 
 def test_costs_can_eat_a_real_pattern():
-    verdict = evofx.evaluate(patterned(days=900).rate, models=["linear"], cost_bp=100).verdict
+    verdict = evofx.evaluate(patterned("echo", days=900).rate, models=["linear"], cost_bp=100).verdict
     assert (verdict.skill, verdict.tradable) == (True, False)
     assert "Direction is predictable" in verdict.text
     assert "costs of 100 bp eat it" in verdict.text

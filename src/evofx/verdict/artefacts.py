@@ -18,7 +18,7 @@ _ABSURD_ERROR = 2
 
 
 def untradable_prices(panel: Panel) -> list[str]:
-    return [f"The prices look like ones that nobody could have dealt at. {each}" for each in panel.artefacts]
+    return [f"Beware of the prices of {each}" for each in panel.artefacts]
 
 
 def impossible_moves(panel: Panel) -> str:
