@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from importlib.metadata import version
 from typing import TYPE_CHECKING
 
-from evofx.report.contest_text import score_table, title
+from evofx.report.contest_text import period_table, score_table, title
 from evofx.report.forecast_text import percent, record_words, volatility_words
 from evofx.report.page import NOTEBOOK_HINT, Block, Code, Note, Page, Section, Table, Tile
 from evofx.report.terminal import number, price
@@ -57,7 +57,8 @@ def scores(found: "Evaluation") -> list[Block]:
         )
     luck = "p is the chance that luck alone does as well; the corrected p allows for all the models, and decides."
     marked = " The marked row has the least." if found.verdict.best else ""
-    return [Table(headers, rows, found.verdict.best), Note(f"{key} {luck}{marked}")]
+    by_period = [Table(*period_table(found))] if found.verdict.best else []
+    return [Table(headers, rows, found.verdict.best), Note(f"{key} {luck}{marked}"), *by_period]
 
 
 def notices(texts: Sequence[str]) -> list[Section]:

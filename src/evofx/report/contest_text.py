@@ -12,11 +12,14 @@ if TYPE_CHECKING:
     from evofx.verdict.evaluation import Evaluation
     from evofx.verdict.screen import Screening
 
+_TO_THE_MINUTE = len("2024-01-31T09:30")
+
 
 def evaluation(found: "Evaluation") -> RenderableType:
     return stack(
         heading(title(found)),
         figures(*score_table(found), bold=found.verdict.best),
+        figures(*period_table(found)) if found.verdict.best else None,
         _reruns(found.reruns) if found.reruns else None,
         verdict_block(found.verdict),
         forecast_block(found.forecast) if found.forecast else None,
@@ -54,6 +57,19 @@ def score_table(found: "Evaluation") -> tuple[list[str], list[list[str]]]:
         for name, row in records.items()
     ]
     return ["model", *columns], rows
+
+
+def period_table(found: "Evaluation") -> tuple[list[str], list[list[str]]]:
+    """Headers and rows: the best model's scores in each part of the test period."""
+    target, periods = found.contest.target, found.periods
+    own, benchmark = (periods[periods.model == name] for name in (found.verdict.best, target.benchmarks[-1]))
+    spans = own.start.str[:_TO_THE_MINUTE] + " to " + own.end.str[:_TO_THE_MINUTE]
+    columns = {f"{found.verdict.best}, by period": list(spans)}
+    for header, (key, form) in target.words.scores.items():
+        columns[header] = [number(value, form) for value in own[key]]
+        if benchmark[key].nunique() > 1:  # a loss that is no ratio means little alone
+            columns[f"{target.words.benchmark}'s"] = [number(value, form) for value in benchmark[key]]
+    return list(columns), [list(row) for row in zip(*columns.values(), strict=True)]
 
 
 def rerun_sentences(reruns: Reruns) -> str:

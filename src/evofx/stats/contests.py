@@ -111,8 +111,9 @@ def accuracy_tests(rival_loss: Floats, losses: Iterable[Floats], overlap: int = 
     swings = scipy.fft.dct(blocks, norm="ortho")[:, 1 : cosines + 1]
     lasting = _quotient(total + worst, blocks.shape[1] * np.mean(swings**2, axis=1) + worst**2)
     ordinary = _quotient(total + worst, np.einsum("ms,ms->m", leads, leads) + worst**2)
-    p_value = np.maximum(scipy.special.stdtr(cosines, -lasting), scipy.special.stdtr(rows - 1, -ordinary))
-    statistic = np.where(np.abs(lasting) < np.abs(ordinary), lasting, ordinary)
+    slow, plain = scipy.special.stdtr(cosines, -lasting), scipy.special.stdtr(rows - 1, -ordinary)
+    less_sure = (slow > plain) == (ordinary > 0)
+    statistic, p_value = np.where(less_sure, lasting, ordinary), np.where(less_sure, slow, plain)
     return _corrected(leads.T, statistic, p_value)
 
 

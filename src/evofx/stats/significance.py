@@ -10,6 +10,7 @@ from evofx.errors import InputError
 
 SIGNIFICANT = 0.05
 _FEWEST_PAIRS, _MOST_PAIRS, _MOST_VALUES = 5_000, 20_000, 2_000_000  # simulation errors of 0.002 to 0.001 at p = 0.05
+_STEADY = 1e-5  # of a gain's mean square: any less variance would be lost in rounding
 _JITTER = 1e-8  # copies of a model make the correlations singular
 
 
@@ -67,9 +68,9 @@ def best_by_luck(gains: Floats) -> tuple[Floats, int]:
 
     With no skill the statistics are jointly normal, with the gains' correlations.
     """
-    centred = gains - gains.mean(axis=0)
-    products = centred.T @ centred
-    varies = (np.ptp(gains, axis=0) > 0) & (products.diagonal() > 0)
+    uncentred, totals = gains.T @ gains, gains.sum(axis=0)
+    products = uncentred - np.outer(totals, totals) / len(gains)
+    varies = products.diagonal() > _STEADY * uncentred.diagonal()
     if (tried := int(varies.sum())) < 2:
         return scipy.special.ndtri(np.linspace(0, 1, _FEWEST_PAIRS)[1:-1]), 1
     sizes = np.sqrt(products.diagonal()[varies])
