@@ -32,7 +32,7 @@ _DAILY_MOVE, _TICKS_A_BAR, _FIRST_JUDGED = 0.006, 24, 1000
 def crashes(seed: int, rows: int) -> pd.Series:
     """Small steady gains that pay exactly for a crash of 15 usual moves about once a year."""
     rng, chance = np.random.default_rng([seed, 10]), 0.004
-    return as_rate(_DAILY_MOVE * (rng.normal(size=rows) - 15 * ((rng.random(rows) < chance) - chance)))
+    return 100 * as_rate(_DAILY_MOVE * (rng.normal(size=rows) - 15 * ((rng.random(rows) < chance) - chance)))
 
 
 def bars(seed: int, rows: int) -> pd.DataFrame:

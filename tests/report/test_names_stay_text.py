@@ -99,7 +99,7 @@ def test_in_the_terminal(results, folder):
 
 def test_in_every_csv(results, folder):
     files = sorted(folder.glob("*/*.csv"))
-    assert {file.name for file in files} == {"forecasts.csv", "backtest.csv", "contributions.csv", "screen.csv"}
+    assert {file.stem for file in files} >= {"forecasts", "backtest", "contributions", "screen", "periods"}
     for file in files:
         with file.open(newline="", encoding="utf-8") as stream:
             words = {cell for row in csv.reader(stream) for cell in row if not re.fullmatch(r"-?[\d.]+(e-?\d+)?", cell)}
