@@ -102,7 +102,13 @@ def _observations(reading: Reading, step: Step, *, prices: bool) -> tuple[Readin
         text = f"left out {_counted_from(reading, step, flags, 'row')}, {what}"
         findings.append(Finding(reading.name, kind, Effect.NO_OBSERVATION, text))
 
-    if (drawn := fillers.interpolated(reading.times, reading.values, step)).any():
+    if fillers.drawn_throughout(reading.values):
+        text = (
+            "most of its values lie on straight lines between a few real ones, and so give away the next real one. "
+            "Give it at the step at which it is published, without interpolation"
+        )
+        findings.append(Finding(reading.name, "interpolated", Effect.REFUSAL, text))
+    elif (drawn := fillers.interpolated(reading.times, reading.values, step)).any():
         note(drawn, "interpolated", "interpolated between real values while the market was shut")
         reading, rows = reading.take(~drawn), rows[~drawn]
     if prices and (filled := fillers.repeated(reading.times, reading.values, reading.bar, step)).any():

@@ -9,6 +9,7 @@ from evofx.data.steps import DAY, Step, instants, run_places
 
 _FRIDAY, _SATURDAY, _SUNDAY = 4, 5, 6
 _CHANCE = 1e-6  # of a run of unchanged prices, below which the feed has frozen
+_PEGGED_MOVE, _CRASH = 0.001, 0.1  # in a day
 _LONGEST_FREEZE = np.timedelta64(365, "D")  # a price that stands still for longer has been pegged
 
 
@@ -29,7 +30,7 @@ def repeated(times: pd.DatetimeIndex, prices: Floats, bar: Bar, step: Step) -> F
         filler |= same & (hour < 72) & np.logical_or.accumulate(still & (hour >= 12) & (hour < 48))
     elif step.length == DAY:
         filler |= _closed_days(np.asarray(times.day_of_week), same)
-    return filler | _frozen(times, same, ~filler)
+    return filler | _frozen(times, prices, step, same, ~filler)
 
 
 def interpolated(times: pd.DatetimeIndex, values: Floats, step: Step) -> Flags:
@@ -37,15 +38,11 @@ def interpolated(times: pd.DatetimeIndex, values: Floats, step: Step) -> Flags:
     weekend = np.asarray(times.day_of_week >= _SATURDAY)
     if step.length > DAY or np.mean(weekend) < 0.01 or len(values) < 10:
         return np.zeros(len(values), dtype=bool)
-    moves = np.diff(values)
-    bend, moving = np.abs(np.diff(moves)), (moves[1:] != 0) | (moves[:-1] != 0)
-    # Rounding bends a line by up to one unit of the last decimal.
-    straight = np.pad(
-        (moves[1:] * moves[:-1] > 0) & (bend <= np.maximum(1.01 * _last_decimal(values), 0.02 * np.abs(moves[1:]))), 1
-    )
+    moves, straight = np.diff(values), _straight(values)
+    moving = np.pad((moves[1:] != 0) | (moves[:-1] != 0), 1)
 
     def share(among: Flags) -> Floats:
-        counts = pd.DataFrame({"straight": straight & among, "all": among & np.pad(moving, 1)}, times, dtype=float)
+        counts = pd.DataFrame({"straight": straight & among, "all": among & moving}, times, dtype=float)
         sums = counts.rolling(28 * DAY).sum().to_numpy()
         return np.asarray(sums[:, 0] / np.where(sums[:, 1] < 2, np.nan, sums[:, 1]))
 
@@ -55,6 +52,16 @@ def interpolated(times: pd.DatetimeIndex, values: Floats, step: Step) -> Flags:
     # The habit shows only part of the way through the first weekend.
     line = np.cumsum(~straight)
     return np.asarray(found | (straight & np.isin(line, line[found & straight])))
+
+
+def drawn_throughout(values: Floats) -> bool:
+    """Whether a slower series was interpolated to fill every row: straight lines of many slopes, which meet sharply."""
+    if len(values) < 30 or _straight(values).mean() < 0.6:
+        return False
+    bends = _bends(values)
+    corners = np.flatnonzero(bends > 4) + 1
+    slopes = (values[corners + 1] - values[corners]) / np.ptp(values)
+    return bool(len(corners) > (bends > 1).sum() / 2 and len(np.unique(slopes.round(9))) > max(5, len(corners) / 4))
 
 
 def sunday_stubs(times: pd.DatetimeIndex, step: Step) -> Flags:
@@ -82,17 +89,36 @@ def _closed_days(weekday: np.ndarray, same: Flags) -> Flags:
     return np.asarray(np.where(backwards & (weekend | (weekday == 0)), weekend, same & (weekend | holidays)))
 
 
-def _frozen(times: pd.DatetimeIndex, same: Flags, among: Flags) -> Flags:
+def _frozen(times: pd.DatetimeIndex, prices: Floats, step: Step, same: Flags, among: Flags) -> Flags:
     """Rows by which a run of unchanged prices has grown too long to be chance, given how rare they were before it."""
     rows = np.flatnonzero(among)
     place, repeats = np.arange(len(rows)), np.cumsum(same[rows])
     start = np.maximum.accumulate(np.where(same[rows], 0, place))
     since = np.maximum(start - 250, 0)
     chance = (repeats[start] - repeats[since] + 1) / (start - since + 2)
-    stamps = instants(times)[rows]
+    stamps, travelled = (
+        instants(times)[rows],
+        np.cumsum(np.abs(np.diff(np.log(prices[rows]), prepend=np.log(prices[0])))),
+    )
+    usual_move = (travelled[start] - travelled[np.maximum(start - 20, 0)]) / 20 / np.sqrt(step.length / DAY)
+    # A peg can really stand still, and so can a market that was suspended in a crash.
+    floating = (usual_move > _PEGGED_MOVE) & (travelled[start] - travelled[start - 1] < _CRASH) & (start >= 20)
     frozen = np.zeros(len(same), dtype=bool)
-    frozen[rows] = (chance ** (place - start) < _CHANCE) & (start >= 20) & (stamps - stamps[start] < _LONGEST_FREEZE)
+    frozen[rows] = floating & (chance ** (place - start) < _CHANCE) & (stamps - stamps[start] < _LONGEST_FREEZE)
     return frozen
+
+
+def _straight(values: Floats) -> Flags:
+    """Rows on the line between their neighbours."""
+    moves = np.diff(values)
+    return np.pad((moves[1:] * moves[:-1] > 0) & (_bends(values) <= 1), 1)
+
+
+def _bends(values: Floats) -> Floats:
+    """At each inner row, as a multiple of the most that rounding, or interpolating in logs, bends a line."""
+    moves, size = np.diff(values), np.maximum(np.abs(values[1:-1]), 1e-12)
+    curve = np.minimum(1.5 * moves[1:] ** 2 / size, 0.05 * np.abs(moves[1:]))
+    return np.asarray(np.abs(np.diff(moves)) / (1.01 * _last_decimal(values) + curve + 2e-7 * size))
 
 
 def _last_decimal(values: Floats) -> float:

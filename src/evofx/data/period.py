@@ -9,7 +9,7 @@ import pandas as pd
 from evofx.arrays import Integers
 from evofx.data.schedule import moment_of
 from evofx.data.series import Series, build_series
-from evofx.data.steps import DAY, HOUR, PERIODS, TICK, Stamps, Step, dates, instants, measure_step, wall_clock
+from evofx.data.steps import DAY, HOUR, NO_TIME, PERIODS, TICK, Stamps, Step, dates, instants, measure_step, wall_clock
 from evofx.data.zones import server_clock
 from evofx.errors import InputError
 
@@ -67,7 +67,7 @@ def periods_of(
         into = (series.written(ends - TICK) - np.datetime64(0, "us")) % step.length.to_timedelta64()
         # Counted back in real time, so that the hour which autumn repeats stays two periods.
         starts = np.maximum.accumulate(instants(ends - TICK) - into)
-        stamps = pd.DatetimeIndex(starts) + (step.length if series.timing.delay == pd.Timedelta(0) else pd.Timedelta(0))
+        stamps = pd.DatetimeIndex(starts) + (NO_TIME if series.timing.delay else step.length)
         return starts, stamps if times.tz is None else stamps.tz_localize("UTC").tz_convert(times.tz)
     if midnight_days:
         days = dates(wall_clock(times))

@@ -17,7 +17,6 @@ from evofx.data.steps import (
     Stamps,
     Step,
     dates,
-    instants,
     label,
     localized,
     wall_clock,
@@ -172,22 +171,15 @@ def _bars_after(times: pd.DatetimeIndex, step: Step, count: int) -> pd.DatetimeI
     recent = _latest(times, 35 * DAY)
     places = in_week(recent, zone)
     cells = np.unique(places // cell)
+    if len(cells) * cell > 0.95 * _WEEK:
+        return pd.date_range(times[-1], periods=count + 1, freq=step.length, unit="us")[1:]
     if recent[-1] - recent[0] < 7 * DAY:
         cells = np.union1d(cells, np.arange(5 * DAY.to_timedelta64() // cell))
     elapsed = np.searchsorted(cells, places[-1] // cell) * cell + places[-1] % cell + np.arange(1, count + 1) * length
     weeks, index = np.divmod(elapsed // cell, len(cells))
     monday = wall_clock(times[-1:] if zone is None else times[-1:].tz_convert(zone)) - places[-1]
     clock = pd.DatetimeIndex(monday + weeks * _WEEK + cells[index] * cell + elapsed % cell)
-    if zone is None:
-        return clock
-    after = localized(clock, zone).tz_convert(times.tz)
-    # A market that is open when the clocks go forward would otherwise get one stamp twice.
-    return after if after.is_unique else _unique(after, times, step, count)
-
-
-def _unique(after: pd.DatetimeIndex, times: pd.DatetimeIndex, step: Step, count: int) -> pd.DatetimeIndex:
-    kept = after[np.append(True, np.diff(np.maximum.accumulate(instants(after))).view(np.int64) > 0)]
-    return pd.DatetimeIndex(kept.append(_bars_after(pd.DatetimeIndex(times.append(kept)), step, count - len(kept))))
+    return clock if zone is None else localized(clock, zone).tz_convert(times.tz)
 
 
 def _holidays(times: pd.DatetimeIndex, years_ahead: int, *, ecb: bool) -> list[np.datetime64]:

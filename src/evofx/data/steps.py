@@ -13,7 +13,7 @@ from evofx.arrays import Flags, Floats, Integers
 Stamps = NDArray[np.datetime64]
 DAY = pd.Timedelta(days=1)
 HOUR = DAY / 24
-NO_TIME = pd.Timedelta(0)
+NO_TIME = 0 * DAY
 TICK = pd.Timedelta(1, "us")
 NEW_YORK = "America/New_York"
 DAYS_A_YEAR = 365.25
