@@ -20,7 +20,9 @@ DAYS = pd.bdate_range("2024-01-01", "2024-06-28")
 
 def numbered(times, when=None):
     """Each value is its own row's number, from 1."""
-    return load(pd.Series(np.arange(1.0, len(times) + 1), pd.DatetimeIndex(times)), when=when, kind="level")
+    return load(
+        pd.Series(np.arange(1.0, len(times) + 1), pd.DatetimeIndex(times), name="close"), when=when, kind="level"
+    )
 
 
 def seen(target, series):
@@ -78,6 +80,27 @@ def test_a_header_names_the_zone(file):
     assert_array_equal(seen(series, numbered(HOURS)), np.arange(1, 100))
 
 
+def test_prices_that_may_have_held_at_their_stamps_do_not_see_the_bar_that_starts_then():
+    bars = load(bars_of(CLOSES), kind="level")
+    assert_array_equal(seen(load(CLOSES.rename("rate")), bars), CLOSES.shift())
+    for target in (load(CLOSES.rename("close")), load(CLOSES.rename("rate"), when="open")):
+        assert_array_equal(seen(target, bars), CLOSES)
+
+
+def test_the_rollover_is_found_from_the_weekends_where_the_zone_is_unknown():
+    hours = HOURS[1100:1500]  # America's clocks change on 12 March
+    for stamps in (on_server(hours), hours.tz_localize(None)):
+        panel = align(numbered(stamps))
+        assert not panel.zoned
+        assert_array_equal(panel.rollover[120:], align(numbered(hours)).rollover[120:])
+
+
+@pytest.mark.parametrize(("freq", "due"), [("W-MON", "2024-03-08"), ("MS", "2024-03-29")])
+def test_a_bar_dated_at_its_start_has_a_price_for_its_end(freq, due):
+    panel = align(load(bars_of(walk(0, 60).set_axis(pd.date_range(end="2024-03-04", periods=60, freq=freq)))))
+    assert panel.price_label(panel.times[-1]) == due
+
+
 def test_a_metatrader_clock():
     server = CLOSES.set_axis(on_server(HOURS))
     right = np.arange(1, len(HOURS) + 1)
@@ -109,6 +132,8 @@ def test_federal_reserve_rates_are_fixed_at_noon_and_published_the_next_week():
     # 15 January is a holiday.
     assert rows[["2024-01-08", "2024-01-12", "2024-01-15", "2024-01-16"]].tolist() == [5, 5, 5, 10]
     assert set(align(fed).market_times.hour) == {12}
+    yields = seen(numbered(DAYS, "12:00,America/New_York"), from_service(numbered(DAYS), "fred:DGS10"))
+    assert yields["2024-01-10"] == 6
 
 
 def test_yahoos_currency_closes_are_from_the_start_of_their_day():

@@ -57,7 +57,7 @@ def align(
         _refuse_finer_end(target, times)
     else:
         step = step_named(every)
-        last, stamps = _period_ends(target, times, step, every, midnight_days)
+        last, stamps = _period_ends(target, rows, step, every, midnight_days)
         if last[-1] < len(rows) - 1:
             latest = f"{prices[-1]:.6g} on {target.label(times[-1])}"
             text = f"its last {every} is unfinished and left out; the price stood at {latest}"
@@ -128,12 +128,14 @@ def _refuse_finer_end(target: Series, times: pd.DatetimeIndex) -> None:
 
 
 def _period_ends(
-    target: Series, times: pd.DatetimeIndex, step: Step, every: str, midnight_days: bool
+    target: Series, rows: Integers, step: Step, every: str, midnight_days: bool
 ) -> tuple[Integers, pd.DatetimeIndex]:
     """The last row of each finished period, and the periods' stamps."""
     if step.length < target.step.length:
         raise InputError(f"{target.name} has a step of {target.step}, so it has no value every {every}. Drop --every.")
-    following = schedule.times_after(times, target.step, 1, ecb=target.reading.ecb)
+    times, following = target.times[rows], target.times[rows[-1] + 1 :][:1]
+    if following.empty or following[0].day_of_week >= 5:  # a weekend's row may be a filler
+        following = schedule.times_after(times, target.step, 1, ecb=target.reading.ecb)
     periods, stamps = periods_of(target, pd.DatetimeIndex(times.append(following)), step, midnight_days=midnight_days)
     ends = periods[1:] != periods[:-1]
     ends[-1] |= midnight_days

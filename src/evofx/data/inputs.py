@@ -1,5 +1,6 @@
 """Putting an input on the target's rows as it was known then, never as it is dated."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -65,6 +66,10 @@ def timing_notes(series: Series, name: str, target: Series) -> Iterator[Finding]
     """Say so when a default holds an input back, and how to tell better."""
     if series.timing.same:
         return
+    if target.timing.guessed and series.timing.known.exact and target.timing.observed.exact:
+        taken = "by the stamp" if _held_at_stamp(target, series) else "a step after the stamp"
+        text = f"a value is used if it was known {taken} of {target.name}; @open or @close there says which is right"
+        yield Finding(name, "timing", Effect.NOTE, text)
     if series.step.length > DAY and series.step.regular:
         if series.given.when is None:
             text = (
@@ -87,6 +92,8 @@ def _latest_rows(series: Series, rows: Integers, origins: Origins) -> tuple[Inte
             target.given.when,
         )
         known, observed = series.timing.known.take(rows), target.timing.observed.take(origins.rows)
+        if _held_at_stamp(target, series):
+            observed = observed.earlier(target.timing.delay)
         return latest_known(known, observed, one_clock=one_clock)
     if (
         target.step.intraday
@@ -105,6 +112,15 @@ def _latest_rows(series: Series, rows: Integers, origins: Origins) -> tuple[Inte
     # Where autumn repeats an hour, stamps as written cannot say which pass a row is from, so it waits for the second.
     now = np.minimum.accumulate(now[::-1])[::-1]
     return np.searchsorted(np.maximum.accumulate(usable), now, side="right") - 1, usable, now
+
+
+def _held_at_stamp(target: Series, series: Series) -> bool:
+    """Whether to allow that the target's prices held at their stamps, and not a bar later.
+
+    A column headed as closes comes from bars, and an input of the same form is taken to be stamped in the same way.
+    """
+    alike = series.timing.guessed and series.step == target.step
+    return target.timing.guessed and not alike and not re.search("(?i)clos|last", target.reading.column + target.name)
 
 
 def _by_kind(

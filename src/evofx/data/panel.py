@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 from datetime import date
 
-import numpy as np
 import pandas as pd
 
 from evofx.arrays import Flags, Floats
 from evofx.data import schedule, steps
 from evofx.data.findings import Effect, Finding
 from evofx.data.reading import Bar
-from evofx.data.zones import from_clock
+from evofx.data.timing import dated_early
+from evofx.data.zones import from_clock, in_rollover
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,9 +77,7 @@ class Panel:
     @property
     def rollover(self) -> Flags:
         """Intraday rows whose price may be a bid or an ask, observed while spreads are wide around 17:00 New York."""
-        if not (self.spacing.intraday and self.zoned) or self.side == "mid":
-            return np.zeros(len(self.times), dtype=bool)
-        return steps.in_rollover(self.market_times)
+        return in_rollover(self.market_times, self.spacing, zoned=self.zoned, side=self.side)
 
     @property
     def step(self) -> str:
@@ -118,4 +116,8 @@ class Panel:
 
     def price_label(self, timestamp: pd.Timestamp) -> str:
         """When the price of the row with that stamp is for: the 13:00 hourly bar's close is for 14:00."""
-        return self.label(pd.Timestamp(timestamp) + self.delay)
+        stamp = pd.Timestamp(timestamp)
+        if self.bar.high is None or self.spacing.length <= steps.DAY or not dated_early(self.times, self.spacing):
+            return self.label(stamp + self.delay)
+        months = self.spacing.months
+        return self.label(stamp + (pd.offsets.BMonthEnd(months) if months else pd.offsets.Week(weekday=4)))

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-import numpy as np
 import pandas as pd
 
 from evofx.arrays import Flags, Floats, Integers
@@ -18,7 +17,7 @@ from evofx.data.reading import Bar, Reading
 from evofx.data.schedule import times_after
 from evofx.data.spec import Parts, parse_when
 from evofx.data.timing import Timing, dated_early, find_timing
-from evofx.data.zones import SERVER, server_clock
+from evofx.data.zones import SERVER, in_rollover, server_clock
 from evofx.errors import InputError
 
 
@@ -93,9 +92,7 @@ class Series:
         return utc.tz_convert(steps.NEW_YORK).tz_localize(None)
 
     def in_rollover(self, rows: Integers, step: steps.Step) -> Flags:
-        if not (step.intraday and self.timing.observed.exact) or self.reading.side == "mid":
-            return np.zeros(len(rows), dtype=bool)
-        return steps.in_rollover(self.market_times(rows))
+        return in_rollover(self.market_times(rows), step, zoned=self.timing.observed.exact, side=self.reading.side)
 
     def check_age(self, times: pd.DatetimeIndex, row: int, step: steps.Step) -> Iterator[Finding]:
         """`times` are the stamps in use, a `step` apart, and the last of them holds the price of `row`."""

@@ -138,12 +138,6 @@ def dates(stamps: NDArray[Any]) -> Stamps:
     return stamps.astype("datetime64[D]")
 
 
-def in_rollover(new_york: pd.DatetimeIndex) -> Flags:
-    """Dealers widen their spreads just before the day ends at 17:00, and have narrowed them by 19:00."""
-    minute = 60 * new_york.hour + new_york.minute
-    return np.asarray((minute >= 16 * 60 + 55) & (minute < 19 * 60))
-
-
 def reversals(stamps: Stamps) -> int:
     """How many steps go against the direction of most."""
     gaps = np.diff(stamps).view(np.int64)

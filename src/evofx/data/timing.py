@@ -31,6 +31,7 @@ from evofx.errors import InputError
 
 _ECB_ZONE = "Europe/Berlin"
 _FURTHEST_EAST, _FURTHEST_WEST, _WESTERNMOST_MARKET = 14 * HOUR, 12 * HOUR, 8 * HOUR
+_FEDERAL_RESERVE = r"fred:((?P<weekly>DEX|DTWEX)|DFF$|DGS\d|DTB\d|DFII\d|DPRIME$)"
 _TRADE_FIGURES = r"(?i)\bBOP[A-Z]{3,}\b|trade[ _-]?balance|balance[ _-]of[ _-]trade"
 _TRADE_DELAY = 12 * DAY  # beyond the usual month: America's trade balance is out 33 to 40 days after its month
 
@@ -44,6 +45,10 @@ class Moments:
     latest: Stamps
     exact: bool
 
+    def earlier(self, by: pd.Timedelta) -> "Moments":
+        span = by.to_timedelta64()
+        return replace(self, earliest=self.earliest - span, latest=self.latest - span)
+
     def take(self, rows: Integers) -> "Moments":
         earliest = self.earliest[rows]
         return Moments(self.dates[rows], earliest, earliest if self.exact else self.latest[rows], self.exact)
@@ -51,11 +56,12 @@ class Moments:
 
 @dataclass(frozen=True, eq=False)
 class Timing:
-    """`text` says when a value is known. `doubt` is what a target's `observed` assumes, if that could leak.
+    """`text` says when a value is known. `doubt` is said of a target whose zone looks wrong.
 
     `early` flags prices from the start of their bar. `delay` is how long after its stamp a price is observed.
     `zone` is that of naive stamps, where their header or they themselves show it.
     With `same`, an input goes by its stamps alone.
+    `guessed` says that nothing tells whether the stamps of intraday prices mark the starts or the ends of bars.
     """
 
     observed: Moments
@@ -66,6 +72,7 @@ class Timing:
     delay: pd.Timedelta = NO_TIME
     zone: str | None = None
     same: bool = False
+    guessed: bool = False
 
     def zoned(self, times: pd.DatetimeIndex) -> pd.DatetimeIndex | None:
         """The series' stamps with their zone, if that is known."""
@@ -102,8 +109,8 @@ def find_timing(reading: Reading, step: Step, when: When, source: str | None) ->
         when = replace(when, zone=NEW_YORK, time=None if time is None else time - SERVER_LEAD)
     if reading.ecb and when.time is None:
         timing = _ecb_timing(reading.times + (when.shift or timedelta()), early)
-    elif re.match("fred:(DEX|DTWEX)", source or "") and step.length == DAY and when.time is when.shift is None:
-        timing = _federal_reserve_timing(reading.times, early)
+    elif (fed := re.match(_FEDERAL_RESERVE, source or "")) and step.length == DAY and when.time is when.shift is None:
+        timing = _federal_reserve_timing(reading.times, early, weekly=bool(fed["weekly"]))
     else:
         timing = (_dated_timing if dated else _stamped_timing)(reading, step, when, early)
     if when.same:
@@ -126,14 +133,18 @@ def _ecb_timing(days: pd.DatetimeIndex, early: Flags) -> Timing:
     return Timing(_on(fixed, timedelta(), _ECB_ZONE), _on(published, timedelta(), _ECB_ZONE), text, early)
 
 
-def _federal_reserve_timing(days: pd.DatetimeIndex, early: Flags) -> Timing:
+def _federal_reserve_timing(days: pd.DatetimeIndex, early: Flags, *, weekly: bool) -> Timing:
+    """Exchange rates come out once a week, in release H.10, and interest rates a day late, in H.15."""
     from pandas.tseries.holiday import USFederalHolidayCalendar
 
-    mondays = days + pd.to_timedelta(7 - days.day_of_week, unit="D")
-    published = mondays + pd.to_timedelta(mondays.isin(USFederalHolidayCalendar().holidays()).astype(int), unit="D")
-    text = f"fixed at 12:00 {NEW_YORK} and known at 16:15 on the next Monday (Tuesday after a holiday)"
-    fixed, known = _on(days, timedelta(hours=12), NEW_YORK), _on(published, timedelta(hours=16, minutes=15), NEW_YORK)
-    return Timing(fixed, known, text, early)
+    holidays = dates(USFederalHolidayCalendar().holidays(days[0], days[-1] + 14 * DAY).to_numpy())
+    due = dates(wall_clock(days + pd.to_timedelta(7 - days.day_of_week, unit="D") if weekly else days + DAY))
+    published = pd.DatetimeIndex(np.busday_offset(due, 0, "forward", holidays=holidays).astype("datetime64[us]"))
+    known = _on(published, timedelta(hours=16, minutes=15), NEW_YORK)
+    if not weekly:
+        return Timing(_on(days, None, None), known, f"known at 16:15 {NEW_YORK} on the next working day", early)
+    text = f"fixed at 12:00 {NEW_YORK} and known at 16:15 on the next week's first working day"
+    return Timing(_on(days, timedelta(hours=12), NEW_YORK), known, text, early)
 
 
 def _dated_timing(reading: Reading, step: Step, when: When, early: Flags) -> Timing:
@@ -169,7 +180,7 @@ def _dated_timing(reading: Reading, step: Step, when: When, early: Flags) -> Tim
 
 
 def _stamped_timing(reading: Reading, step: Step, when: When, early: Flags) -> Timing:
-    shift, doubt, delay = when.shift or timedelta(), None, NO_TIME
+    shift, doubt, delay, guessed = when.shift or timedelta(), None, NO_TIME, False
     named = reading.zone if reading.times.tz is None else None
     zone = named or infer_zone(reading.times, step, metatrader=reading.bar.least_spread)
     times = reading.times if zone is None else from_clock(reading.times, zone)
@@ -194,8 +205,7 @@ def _stamped_timing(reading: Reading, step: Step, when: When, early: Flags) -> T
         # One price a day may be a fixing, and uneven ones ticks. For a target the earlier moment is the safe one.
         delay = step.length if not assumed or (step.intraday and step.regular) else NO_TIME
         observed = times + delay
-        if assumed and delay:
-            doubt = "its stamps are taken as the starts of bars; if each price held at its stamp, add @close"
+        guessed = assumed and bool(delay)
     if early.any():
         starts = times if opens else times - step.length
         observed, delay = observed.where(~early, starts), NO_TIME if early[-1] else delay
@@ -211,7 +221,7 @@ def _stamped_timing(reading: Reading, step: Step, when: When, early: Flags) -> T
         doubt = (
             f"its weeks fit {SERVER} better than {times.tz}, so the less favourable is taken; if it is, say @{SERVER}"
         )
-    return Timing(_at(observed + shift), _at(ends + shift), text, early, doubt, delay, zone)
+    return Timing(_at(observed + shift), _at(ends + shift), text, early, doubt, delay, zone, guessed=guessed)
 
 
 def _dated_a_day_late(days: pd.DatetimeIndex) -> bool:

@@ -92,6 +92,24 @@ def lead_of_server(times: pd.DatetimeIndex) -> pd.TimedeltaIndex | None:
     return lead if lead.isin([0 * HOUR, HOUR]).all() and 0 < np.mean(lead == HOUR) < 1 else None
 
 
+def in_rollover(market_times: pd.DatetimeIndex, step: Step, *, zoned: bool, side: str | None) -> Flags:
+    """Prices that may be bids or asks, seen while spreads are wide: from just before 17:00 in New York until 19:00.
+
+    If the times are not New York's, that hour is the one at which the market last opened after a weekend.
+    """
+    if not step.intraday or side == "mid":
+        return np.zeros(len(market_times), dtype=bool)
+    day_end = np.full(len(market_times), 17)
+    if not zoned:
+        shut = (np.diff(instants(market_times)) - step.length.to_timedelta64()) / HOUR.to_timedelta64()
+        openings = np.flatnonzero(np.abs(shut - 48) < 1.2) + 1
+        if not len(openings):
+            return np.zeros(len(market_times), dtype=bool)
+        hours = (market_times[openings] - step.length).round("h").hour.to_numpy()
+        day_end = hours[np.maximum(np.searchsorted(openings, np.arange(len(market_times)), side="right") - 1, 0)]
+    return np.asarray((60 * (market_times.hour - day_end) + market_times.minute + 5) % 1440 < 125)
+
+
 def _keeps_server_weeks(times: pd.DatetimeIndex) -> bool:
     """From Monday's first hour until late on Friday, as written, and never at the weekend."""
     clock = times.tz_localize(None)
