@@ -26,6 +26,9 @@ class Description(Printable):
             "last": {"time": series.label(series.times[-1]), "value": float(series.values[-1])},
             "description": series.description,
             "notices": list(series.notices),
+            "findings": [
+                {"kind": each.kind, "effect": str(each.effect), "text": each.text} for each in series.findings
+            ],
         }
 
     def __rich__(self) -> RenderableType:

@@ -111,13 +111,13 @@ def _frozen(times: pd.DatetimeIndex, prices: Floats, step: Step, same: Flags, am
 def _straight(values: Floats) -> Flags:
     """Rows on the line between their neighbours."""
     moves = np.diff(values)
-    return np.pad((moves[1:] * moves[:-1] > 0) & (_bends(values) <= 1), 1)
+    return np.pad((np.sign(moves[1:]) * np.sign(moves[:-1]) > 0) & (_bends(values) <= 1), 1)
 
 
 def _bends(values: Floats) -> Floats:
     """At each inner row, as a multiple of the most that rounding, or interpolating in logs, bends a line."""
     moves, size = np.diff(values), np.maximum(np.abs(values[1:-1]), 1e-12)
-    curve = np.minimum(1.5 * moves[1:] ** 2 / size, 0.05 * np.abs(moves[1:]))
+    curve = np.abs(moves[1:]) * np.minimum(1.5 * np.abs(moves[1:]) / size, 0.05)
     return np.asarray(np.abs(np.diff(moves)) / (1.01 * _last_decimal(values) + curve + 2e-7 * size))
 
 
