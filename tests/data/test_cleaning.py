@@ -164,6 +164,11 @@ def test_a_mistyped_year_is_refused(first, rows, wrong):
             load(prices.set_axis(pd.DatetimeIndex(dates))[::order])
 
 
+def test_a_list_of_a_rates_changes_may_end_after_a_year_of_silence():
+    dates = ["2018-03-22", "2018-06-14", "2018-09-27", "2018-12-20", "2019-08-01", "2019-09-19", "2020-10-01"]
+    assert len(load(pd.Series(np.arange(7.0), pd.to_datetime(dates)), kind="level").values) == 7
+
+
 def test_years_pasted_in_any_order_and_a_row_added_late_are_only_sorted():
     prices = walk(0, 1000)
     years = pd.concat([prices.loc[year] for year in ("2003", "2001", "2004", "2002")])

@@ -52,6 +52,17 @@ def test_a_quarter_among_months_is_known_only_after_it_has_ended(months):
     assert (dates[quarters.astype(int) - 1] + pd.DateOffset(months=3) < quarters.index).all()
 
 
+@pytest.mark.parametrize(("coarse", "fine"), [("MS", "B"), ("QS", "D"), ("W-MON", "B"), ("D", "h")])
+def test_a_value_copied_through_its_period_is_not_known_until_that_has_ended(coarse, fine):
+    starts = pd.date_range("2021-01-04", periods=14, freq=coarse, tz="UTC")
+    stamps = pd.date_range(starts[0], starts[-1], freq=fine)
+    copied = pd.Series(np.arange(14.0), starts).reindex(stamps, method="ffill")
+    rows = align(numbered(stamps), [load(copied, kind="level")]).inputs[0].values
+    known = ~np.isnan(rows)
+    assert known.mean() > 0.7
+    assert (starts[rows[known].astype(int) + 1] <= stamps[known]).all()
+
+
 def test_weeks_among_days_are_known_when_they_end():
     dates = DAYS[:50:5].append(DAYS[50:])
     assert seen(numbered(DAYS), numbered(dates))[3:7].tolist() == pytest.approx([np.nan, np.nan, 1, 1], nan_ok=True)

@@ -39,7 +39,7 @@ def sound_bars(bar: Bar, prices: Floats, broken: Flags) -> tuple[Bar, Flags]:
     return replace(bar, open=_without(bar.open, bad), high=_without(bar.high, bad), low=_without(bar.low, bad)), bad
 
 
-def closes_at_open(bar: Bar, prices: Floats) -> Flags:
+def closes_at_open(bar: Bar, prices: Floats, *, intraday: bool) -> Flags:
     """Rows whose "close" is really the price at the bar's start, as in Yahoo's currency bars, judged from the past."""
     if bar.open is None or bar.high is None or bar.low is None:
         return np.zeros(len(prices), dtype=bool)
@@ -47,7 +47,10 @@ def closes_at_open(bar: Bar, prices: Floats) -> Flags:
     still = pd.Series(np.abs((prices if bar.close is None else bar.close) - bar.open) < _STILL * width, dtype=float)[
         width > 0
     ]
-    early = (still.rolling(20, 1).mean() > 0.6) | (still.rolling(4).mean() == 1)
+    if intraday:  # a short bar often closes where it opened
+        early = still.rolling(20, 8).mean() > 0.9
+    else:
+        early = (still.rolling(20, 1).mean() > 0.6) | (still.rolling(4).mean() == 1)
     return np.asarray(early.astype(float).reindex(range(len(prices))).ffill() == 1)
 
 
@@ -61,9 +64,11 @@ def completed(bar: Bar, prices: Floats, early: Flags) -> tuple[Bar, Floats]:
     return held, np.where(early, close, prices)
 
 
-def next_opens(bar: Bar, prices: Floats, early: Flags) -> Floats | None:
+def next_opens(bar: Bar, prices: Floats, early: Flags, breaks: Flags) -> Floats | None:
     """The first price that could be dealt at after each row."""
-    return None if bar.open is None else np.where(early, prices, np.append(bar.open[1:], np.nan))
+    return (
+        None if bar.open is None else np.where(early, prices, np.append(np.where(breaks, np.nan, bar.open)[1:], np.nan))
+    )
 
 
 def merged(bar: Bar, last: Integers) -> Bar:

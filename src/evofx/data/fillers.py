@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from evofx.arrays import Flags, Floats
+from evofx.arrays import Flags, Floats, Integers
 from evofx.data.reading import Bar
 from evofx.data.steps import DAY, Step, instants, run_places
 
@@ -73,7 +73,7 @@ def sunday_stubs(times: pd.DatetimeIndex, step: Step) -> Flags:
     return np.asarray(stubs & (pd.Series(weekday == _SATURDAY, times).rolling(28 * DAY).sum() == 0))
 
 
-def _closed_days(weekday: np.ndarray, same: Flags) -> Flags:
+def _closed_days(weekday: Integers, same: Flags) -> Flags:
     def lately(flags: Flags, among: Flags, rows: int) -> Floats:
         """The share of flags among the last so many rows of a kind, carried to the rows between."""
         shares = pd.Series(flags, dtype=float)[among].rolling(rows, 2).mean()
@@ -96,10 +96,8 @@ def _frozen(times: pd.DatetimeIndex, prices: Floats, step: Step, same: Flags, am
     start = np.maximum.accumulate(np.where(same[rows], 0, place))
     since = np.maximum(start - 250, 0)
     chance = (repeats[start] - repeats[since] + 1) / (start - since + 2)
-    stamps, travelled = (
-        instants(times)[rows],
-        np.cumsum(np.abs(np.diff(np.log(prices[rows]), prepend=np.log(prices[0])))),
-    )
+    stamps, logs = instants(times)[rows], np.log(prices[rows])
+    travelled = np.cumsum(np.abs(np.diff(logs, prepend=logs[0])))
     usual_move = (travelled[start] - travelled[np.maximum(start - 20, 0)]) / 20 / np.sqrt(step.length / DAY)
     # A peg can really stand still, and so can a market that was suspended in a crash.
     floating = (usual_move > _PEGGED_MOVE) & (travelled[start] - travelled[start - 1] < _CRASH) & (start >= 20)

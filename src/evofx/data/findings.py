@@ -1,7 +1,10 @@
 """What the checks found. A finding's kind says what was done about it, and what must follow from it."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
+
+from evofx.errors import InputError
 
 
 class Effect(StrEnum):
@@ -30,3 +33,9 @@ class Finding:
 
     def __str__(self) -> str:
         return f"{self.series}: {self.text}."
+
+
+def refuse(findings: Iterable[Finding]) -> None:
+    for finding in findings:
+        if finding.effect is Effect.REFUSAL:
+            raise InputError(str(finding))

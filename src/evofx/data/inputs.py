@@ -11,12 +11,12 @@ from evofx.arrays import Flags, Floats, Integers
 from evofx.data.checks import check_holes
 from evofx.data.cleaning import CleanedInput, clean_input
 from evofx.data.findings import Effect, Finding
+from evofx.data.moments import latest_known
 from evofx.data.panel import Input
 from evofx.data.reading import counted
 from evofx.data.series import Series
 from evofx.data.spec import parse_when
 from evofx.data.steps import DAY, Stamps, all_midnight, instants
-from evofx.data.timing import latest_known
 from evofx.errors import InputError
 
 
@@ -93,7 +93,7 @@ def _latest_rows(series: Series, rows: Integers, origins: Origins) -> tuple[Inte
         )
         known, observed = series.timing.known.take(rows), target.timing.observed.take(origins.rows)
         if _held_at_stamp(target, series):
-            observed = observed.earlier(target.timing.delay)
+            observed = observed.shifted(-target.timing.delay)
         return latest_known(known, observed, one_clock=one_clock)
     if (
         target.step.intraday

@@ -80,7 +80,9 @@ def _cause(before: float, after: float, deviation: float, step: Step, *, gapped:
     move, tens = after - before, round((after - before) / np.log(10))
     size, slack = abs(move), max(3.5 * deviation, min(0.05 * abs(move), 0.03))
     off_units = abs(move - tens * np.log(10)) if tens else np.inf
-    if size > max(10 * deviation, 0.05) and abs(after + before) < min(slack, off_units, max(0.04, 0.1 * size)):
+    # A real crash through parity ends near the inverse too, so the match must be close however wild the market.
+    mirrored = abs(after + before) < min(slack, off_units, max(0.04 * np.sqrt(max(1, step.length / DAY)), 0.1 * size))
+    if mirrored and size > max(10 * deviation, 0.05):
         return "inverted"
     if off_units < slack:
         return "units"

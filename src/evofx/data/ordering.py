@@ -53,12 +53,15 @@ def _refuse_mistyped_dates(reading: Reading) -> None:
     leaps = np.flatnonzero(np.abs(gaps) > max(2.5 * usual, np.timedelta64(20, "D"))) + 1
     if len(leaps) > _MOST_LEAPS:
         return
+    steady = np.mean(np.abs(gaps) <= near) > 0.9
     edges = [0, *leaps.tolist(), len(stamps)]
     for first, after in pairwise(edges if len(leaps) else []):
         starts, ends = first == 0, after == len(stamps)
         ordered = (starts or stamps[first - 1] < stamps[first]) and (ends or stamps[after - 1] < stamps[after])
-        # In order, a few rows at either end may just be far from the rest, but a lone last row decides the forecast.
-        if (ordered and not (ends and after - first == 1)) or ((starts or ends) and after - first > _LONGEST_SLIP):
+        # In order, a few rows at either end may just be far from the rest, but the last ones decide the forecast.
+        if (ordered and not (ends and steady and after - first <= 5)) or (
+            (starts or ends) and after - first > _LONGEST_SLIP
+        ):
             continue
         beside = stamps[after if starts else first - 1]
         months = int((beside.astype("M8[M]") - stamps[after - 1 if starts else first].astype("M8[M]")).astype(int))

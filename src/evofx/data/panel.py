@@ -6,7 +6,7 @@ from datetime import date
 import pandas as pd
 
 from evofx.arrays import Flags, Floats
-from evofx.data import schedule, steps
+from evofx.data import horizons, schedule, steps
 from evofx.data.findings import Effect, Finding
 from evofx.data.reading import Bar
 from evofx.data.timing import dated_early
@@ -105,11 +105,11 @@ class Panel:
 
     def steps_in(self, horizon: int | str) -> int:
         """The steps in a count or a tenor, whatever the last date: of weekdays, 2w is 10, 3m is 63 and 1y is 252."""
-        return schedule.steps_in(horizon, self.times, self.spacing)
+        return horizons.steps_in(horizon, self.times, self.spacing)
 
     def steps_to(self, horizon: int | str | date) -> int:
         """The steps from the last row to a horizon: a count, a tenor such as 2w, 3m or 1y, or a later date."""
-        return schedule.steps_to(horizon, self.times, self.spacing, self.times_after)
+        return horizons.steps_to(horizon, self.times, self.spacing, self.times_after)
 
     def label(self, timestamp: pd.Timestamp) -> str:
         return steps.label(pd.Timestamp(timestamp), self.spacing)

@@ -1,19 +1,20 @@
 """Which of a series' rows are in use: the period, and the longer steps that --every makes of it."""
 
 import re
-from datetime import date
+from datetime import date, datetime
 
 import numpy as np
 import pandas as pd
 
 from evofx.arrays import Integers
-from evofx.data.schedule import moment_of
+from evofx.data.reader.date_text import meanings
 from evofx.data.series import Series, build_series
 from evofx.data.steps import DAY, HOUR, NO_TIME, PERIODS, TICK, Stamps, Step, dates, instants, measure_step, wall_clock
 from evofx.data.zones import server_clock
 from evofx.errors import InputError
 
 Bound = str | date | None
+_ISO_DATE = r"\d{4}(-\d\d?(-\d\d?)?|-?Q[1-4])?|\d{8}"
 _SHORT_FORMS = {"hour": "1h", "minute": "1min", "1d": "day", "24h": "day", "1w": "week", "1y": "year"}
 
 
@@ -42,6 +43,23 @@ def _rows_between(series: Series, start: Bound, end: Bound) -> Integers:
             f"{series.label(times[0])} to {series.label(times[-1])}. Change --from or --to."
         )
     return np.flatnonzero(keep)
+
+
+def moment_of(bound: str | date, option: str) -> pd.Timestamp:
+    """The first moment of a year, month or day for --from, and otherwise its last."""
+    # A pandas date arrives as its midnight, and means the whole day.
+    text = str(bound).strip().removesuffix(" 00:00:00")
+    if re.fullmatch(r"\w+[-/. ]\w+[-/., ]+\d+", text) and len(days := set(meanings(text)) - {None}) == 1:
+        text = str(days.pop())
+    try:
+        if re.fullmatch(_ISO_DATE, text):
+            period = pd.Period(text)
+            return period.start_time if option == "--from" else period.end_time.floor("us")
+        return pd.Timestamp(datetime.fromisoformat(text))
+    except ValueError:
+        raise InputError(
+            f"Cannot read {text!r} as a date for {option}. Write it as 2020-01-31, 2020-01, 2020 or 2020-01-31T14:00."
+        ) from None
 
 
 def step_named(every: str) -> Step:

@@ -2,13 +2,14 @@
 
 import re
 from dataclasses import dataclass, replace
-from datetime import timedelta, tzinfo
+from datetime import timedelta
 
 import numpy as np
 import pandas as pd
 
-from evofx.arrays import Flags, Integers
+from evofx.arrays import Flags
 from evofx.data.bars import closes_at_open
+from evofx.data.moments import Moments, at_times, on_days
 from evofx.data.reading import Reading
 from evofx.data.spec import When
 from evofx.data.steps import (
@@ -16,8 +17,7 @@ from evofx.data.steps import (
     HOUR,
     NEW_YORK,
     NO_TIME,
-    TICK,
-    Stamps,
+    PERIODS,
     Step,
     all_midnight,
     dates,
@@ -30,28 +30,11 @@ from evofx.data.zones import SERVER, SERVER_LEAD, from_clock, infer_zone, lead_o
 from evofx.errors import InputError
 
 _ECB_ZONE = "Europe/Berlin"
-_FURTHEST_EAST, _FURTHEST_WEST, _WESTERNMOST_MARKET = 14 * HOUR, 12 * HOUR, 8 * HOUR
+
 _FEDERAL_RESERVE = r"fred:((?P<weekly>DEX|DTWEX)|DFF$|DGS\d|DTB\d|DFII\d|DPRIME$)"
+_HELD = {"quarter": ("Q", 184), "month": ("M", 62), "week": ("W", 7), "day": ("D", 1)}  # pandas' code, days of delay
 _TRADE_FIGURES = r"(?i)\bBOP[A-Z]{3,}\b|trade[ _-]?balance|balance[ _-]of[ _-]trade"
 _TRADE_DELAY = 12 * DAY  # beyond the usual month: America's trade balance is out 33 to 40 days after its month
-
-
-@dataclass(frozen=True, eq=False)
-class Moments:
-    """A date for each row, and the earliest and latest that it can be in UTC. If `exact`, those are one instant."""
-
-    dates: Stamps
-    earliest: Stamps
-    latest: Stamps
-    exact: bool
-
-    def earlier(self, by: pd.Timedelta) -> "Moments":
-        span = by.to_timedelta64()
-        return replace(self, earliest=self.earliest - span, latest=self.latest - span)
-
-    def take(self, rows: Integers) -> "Moments":
-        earliest = self.earliest[rows]
-        return Moments(self.dates[rows], earliest, earliest if self.exact else self.latest[rows], self.exact)
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,18 +64,6 @@ class Timing:
         return times
 
 
-def latest_known(known: Moments, observed: Moments, *, one_clock: bool) -> tuple[Integers, Stamps, Stamps]:
-    """For each observed moment, the last row known by then (-1 for none); and both sides on the clock compared.
-
-    Without exact times a value waits for the next date, and then until no choice of zones could make that too soon.
-    """
-    rules = [(known.latest, observed.earliest)]
-    if not (known.exact and observed.exact):
-        rules = [*([] if one_clock else rules), (known.dates + np.timedelta64(1, "D"), observed.dates)]
-    rows = [np.searchsorted(np.maximum.accumulate(usable), now, side="right") - 1 for usable, now in rules]
-    return np.minimum.reduce(rows), *rules[-1]
-
-
 def find_timing(reading: Reading, step: Step, when: When, source: str | None) -> Timing:
     if when.time is not None and (step.intraday or when.same):
         problem = "goes by its stamps with `same`" if when.same else "has several values a day"
@@ -101,8 +72,7 @@ def find_timing(reading: Reading, step: Step, when: When, source: str | None) ->
             "Give the zone of its stamps, open or close, or a shift, such as @Europe/Athens,close."
         )
     early = np.full(len(reading.times), reading.opening or bool(re.fullmatch(r"yahoo:.*=X", source or "")))
-    if not step.intraday:
-        early |= closes_at_open(reading.bar, reading.values)
+    early |= closes_at_open(reading.bar, reading.values, intraday=step.intraday)
     dated = all_midnight(reading.times)
     if when.zone == SERVER:
         time = DAY if when.time is None and dated else when.time
@@ -115,7 +85,27 @@ def find_timing(reading: Reading, step: Step, when: When, source: str | None) ->
         timing = (_dated_timing if dated else _stamped_timing)(reading, step, when, early)
     if when.same:
         return replace(timing, same=True, text="used as an input at the target's row with the same stamp")
+    if when.shift is None and (held := _held_for(reading, step)):
+        text = f"repeated through a whole {held}, and so taken as known {Step(_HELD[held][1] * DAY)} later"
+        return replace(timing, known=timing.known.shifted(_HELD[held][1] * DAY), text=text)
     return timing
+
+
+def _held_for(reading: Reading, step: Step) -> str | None:
+    """The period at whose starts alone the values change, as when a monthly figure is copied to each of its days."""
+    changes = np.flatnonzero(np.diff(reading.values)) + 1
+    if not 8 <= len(changes) < len(reading.values) / 2.5:
+        return None
+    clock = reading.times.tz_localize(None)
+    for word, (code, _) in _HELD.items():
+        starts = np.flatnonzero(np.diff(clock.to_period(code).asi8)) + 1
+        if (
+            PERIODS[word].length > step.length
+            and np.isin(changes, starts).mean() > 0.95
+            and len(changes) > len(starts) / 2
+        ):
+            return word
+    return None
 
 
 def dated_early(days: pd.DatetimeIndex, step: Step) -> bool:
@@ -130,7 +120,7 @@ def _ecb_timing(days: pd.DatetimeIndex, early: Flags) -> Timing:
     fixed = days + pd.to_timedelta(np.where(days.year < 2016, 14 * 60 + 15, 14 * 60 + 10), unit="min")
     published = days + pd.to_timedelta(np.where(days < pd.Timestamp("2016-07-01"), 14 * 60 + 30, 16 * 60), unit="min")
     text = f"fixed at 14:10 {_ECB_ZONE} (14:15 before 2016) and known at 16:00 (14:30 before July 2016)"
-    return Timing(_on(fixed, timedelta(), _ECB_ZONE), _on(published, timedelta(), _ECB_ZONE), text, early)
+    return Timing(on_days(fixed, timedelta(), _ECB_ZONE), on_days(published, timedelta(), _ECB_ZONE), text, early)
 
 
 def _federal_reserve_timing(days: pd.DatetimeIndex, early: Flags, *, weekly: bool) -> Timing:
@@ -140,11 +130,11 @@ def _federal_reserve_timing(days: pd.DatetimeIndex, early: Flags, *, weekly: boo
     holidays = dates(USFederalHolidayCalendar().holidays(days[0], days[-1] + 14 * DAY).to_numpy())
     due = dates(wall_clock(days + pd.to_timedelta(7 - days.day_of_week, unit="D") if weekly else days + DAY))
     published = pd.DatetimeIndex(np.busday_offset(due, 0, "forward", holidays=holidays).astype("datetime64[us]"))
-    known = _on(published, timedelta(hours=16, minutes=15), NEW_YORK)
+    known = on_days(published, timedelta(hours=16, minutes=15), NEW_YORK)
     if not weekly:
-        return Timing(_on(days, None, None), known, f"known at 16:15 {NEW_YORK} on the next working day", early)
+        return Timing(on_days(days, None, None), known, f"known at 16:15 {NEW_YORK} on the next working day", early)
     text = f"fixed at 12:00 {NEW_YORK} and known at 16:15 on the next week's first working day"
-    return Timing(_on(days, timedelta(hours=12), NEW_YORK), known, text, early)
+    return Timing(on_days(days, timedelta(hours=12), NEW_YORK), known, text, early)
 
 
 def _dated_timing(reading: Reading, step: Step, when: When, early: Flags) -> Timing:
@@ -170,13 +160,13 @@ def _dated_timing(reading: Reading, step: Step, when: When, early: Flags) -> Tim
         text = f"known {text}; with no {unknown} given, it is used as an input from the next date on"
     else:
         text = f"known {text} at {_clock(when.time)} {zone}"
-    observed = _on(shifted, None if reading.opening else when.time, zone)
+    observed = on_days(shifted, None if reading.opening else when.time, zone)
     if early.any():
         # A currency's bar can open at 17:00 in New York on the date before; Yahoo's opens at London's midnight.
         starts = localized(shifted - 7 * HOUR, NEW_YORK) if reading.opening else localized(shifted, "Europe/London")
         earliest = np.where(early, np.minimum(instants(starts), observed.earliest), observed.earliest)
         observed = replace(observed, earliest=earliest, latest=earliest if observed.exact else observed.latest)
-    return Timing(observed, _on(known, when.time, zone), text, early)
+    return Timing(observed, on_days(known, when.time, zone), text, early)
 
 
 def _stamped_timing(reading: Reading, step: Step, when: When, early: Flags) -> Timing:
@@ -221,7 +211,7 @@ def _stamped_timing(reading: Reading, step: Step, when: When, early: Flags) -> T
         doubt = (
             f"its weeks fit {SERVER} better than {times.tz}, so the less favourable is taken; if it is, say @{SERVER}"
         )
-    return Timing(_at(observed + shift), _at(ends + shift), text, early, doubt, delay, zone, guessed=guessed)
+    return Timing(at_times(observed + shift), at_times(ends + shift), text, early, doubt, delay, zone, guessed=guessed)
 
 
 def _dated_a_day_late(days: pd.DatetimeIndex) -> bool:
@@ -246,31 +236,6 @@ def _after_period(days: pd.DatetimeIndex, step: Step, reading: Reading) -> tuple
     if re.search(_TRADE_FIGURES, f"{reading.name} {reading.column}"):
         return known + _TRADE_DELAY, f"a {step.word} and {_TRADE_DELAY.days} days after its {step.word} ends"
     return known, f"a {step.word} after its {step.word} ends"
-
-
-def _on(days: pd.DatetimeIndex, time: timedelta | None, zone: str | tzinfo | None) -> Moments:
-    written = dates(wall_clock(days))
-    if time is not None and zone is not None:
-        exact = instants(localized(days + time, zone))
-        return Moments(written, exact, exact, True)
-    # The world's markets all close within their own date in UTC, from Wellington's to Chicago's.
-    start = pd.DatetimeIndex(written)
-    earliest, latest = instants(start), instants(start + DAY)
-    if zone is not None:
-        earliest = np.minimum(earliest, instants(localized(start, zone)))
-        latest = np.maximum(latest, instants(localized(start + DAY, zone)))
-    elif time is not None:
-        earliest = np.minimum(earliest, instants(days + time - _FURTHEST_EAST))
-        latest = np.maximum(latest, instants(days + time + _WESTERNMOST_MARKET))
-    return Moments(written, earliest, latest, False)
-
-
-def _at(times: pd.DatetimeIndex) -> Moments:
-    # A bar that closes at midnight belongs to the day that is ending.
-    written, stamps = dates(wall_clock(times - TICK)), instants(times)
-    if times.tz is not None:
-        return Moments(written, stamps, stamps, True)
-    return Moments(written, stamps - _FURTHEST_EAST.to_timedelta64(), stamps + _FURTHEST_WEST.to_timedelta64(), False)
 
 
 def _clock(time: timedelta) -> str:
