@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from evofx.api.contests import evaluate as evaluate
     from evofx.api.contests import screen as screen
     from evofx.api.contests import train as train
+    from evofx.api.estimator import EvolvedRegressor as EvolvedRegressor
     from evofx.api.explaining import ExplainResult as ExplainResult
     from evofx.api.explaining import explain as explain
     from evofx.api.forecasting import ForecastResult as ForecastResult
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
 # Each name is imported on first use, so that the command starts at once.
 _EXPORTS = {
     "api.contests": ("evaluate", "screen", "train"),
+    "api.estimator": ("EvolvedRegressor",),
     "api.explaining": ("ExplainResult", "explain"),
     "api.forecasting": ("ForecastResult", "forecast"),
     "api.judging": ("JudgeResult", "StrategiesResult", "judge"),
@@ -58,7 +60,7 @@ def __dir__() -> list[str]:
 
 
 if not TYPE_CHECKING:
-    __all__ = __dir__()
+    __all__ = [name for name in __dir__() if name != "EvolvedRegressor"]  # which needs an extra
 
     def __getattr__(name: str) -> object:
         if name not in _HOMES:

@@ -82,6 +82,9 @@ class Settings(TypedDict, total=False):
         "str | Search | None",
         Option("--search", str, "NAME", "greedy, annealing, kicked, genetic, diploid, haploid, cma, separable-cma."),
     ]
+    objective: Annotated[
+        str, Option("--objective", str, "NAME", "What networks evolve for: error (default) or profit.", default="error")
+    ]
     plain: Annotated[
         bool, Option("--plain", bool, help="One raw champion a window, as the studies did it.", default=False)
     ]
@@ -191,6 +194,7 @@ def settings_of(options: Mapping[str, Any]) -> Settings:
         raise InputError("Give the cost once: either --cost-bp or --cost-pips.")
     if settings["pip"] is not None and settings["cost_pips"] is None:
         raise InputError("--pip is the size of the pips in --cost-pips. Give both, or neither.")
+    require_choice("objective", settings["objective"], ("error", "profit"))
     if settings["inherit"] and not settings["plain"]:
         raise InputError("--inherit needs --plain: a committee picks new inputs, so new networks, in every window.")
     return settings

@@ -31,7 +31,7 @@ def held(forecasts_bp, deviation_bp=10, **options):
     """The positions for these forecasts, on a rate that moves by the same amount each day."""
     count = len(forecasts_bp) + 2
     rate = pd.Series(np.exp(deviation_bp * BP * (np.arange(count) % 2)), pd.bdate_range("2020", periods=count))
-    return terms_of(rate, **options).positions(BP * np.array(forecasts_bp, float)).held.tolist()
+    return terms_of(rate, **options).positions("mine", BP * np.array(forecasts_bp, float)).held.tolist()
 
 
 def test_a_position_changes_only_for_a_forecast_that_pays_for_it():
@@ -59,7 +59,7 @@ def test_a_position_is_held_over_its_horizon():
 
 def test_sparse_forecasts_are_held_for_their_horizon_and_no_longer():
     terms = terms_of(random_walk(20), horizon=2, rows=np.array([0, 4, 8]))
-    assert terms.positions(np.array([0.01, -0.01, 0.01])).held.tolist() == [1, 1, 0, 0, -1, -1, 0, 0, 1, 1]
+    assert terms.positions("mine", np.array([0.01, -0.01, 0.01])).held.tolist() == [1, 1, 0, 0, -1, -1, 0, 0, 1, 1]
 
 
 def test_sized_positions_filled_at_the_next_open_by_hand():
@@ -72,7 +72,7 @@ def test_sized_positions_filled_at_the_next_open_by_hand():
         log(1.002 / 1.000) - log(0.990 / 1.002),
         -log(1.010 / 0.990),
         -log(1.009 / 1.010),
-        2 * log(1.020 / 1.031),
+        log(1 + 2 * (1.020 / 1.031 - 1)),
     ]
     np.testing.assert_allclose(ledger.spot, by_hand, atol=1e-15)
     trades = statements.trades(terms, ledger)
@@ -81,7 +81,7 @@ def test_sized_positions_filled_at_the_next_open_by_hand():
     assert trades.closed.tolist() == [DAYS[3], DAYS[5], pd.NaT]
     np.testing.assert_allclose(trades[["entry", "exit"]], [[1.011, 1.002], [1.002, 1.009], [1.031, 1.020]])
     np.testing.assert_allclose(trades.costs, [20 * BP, 20 * BP, 20 * BP])
-    gross = [0.5 * log(1.021 / 1.011) + log(1.002 / 1.021), -log(1.009 / 1.002), 2 * log(1.020 / 1.031)]
+    gross = [0.5 * log(1.021 / 1.011) + log(1.002 / 1.021), -log(1.009 / 1.002), by_hand[-1]]
     np.testing.assert_allclose(trades.gross, gross)
     years = statements.years(terms, ledger)
     assert years[["year", "steps", "trades"]].to_numpy().tolist() == [[2023, 2, 1], [2024, 4, 2]]
@@ -128,7 +128,7 @@ def test_a_dip_of_the_bid_at_the_rollover_earns_nothing():
     dips = pd.Series(np.where(hours.hour == 16, 1.0995, 1.1), hours)  # the 16:00 bar closes at 17:00
     terms = terms_of(dips, cost_bp=0)
     assert terms.trade(Positions(np.sign(terms.returns))).net.sum() > 30 * BP
-    assert terms.follow(terms.returns).net.sum() == pytest.approx(0, abs=1e-15)
+    assert terms.follow("mine", terms.returns).net.sum() == pytest.approx(0, abs=1e-15)
     assert terms.trade(Positions(np.sign(terms.returns)).frozen(terms.rollover)).net.sum() == pytest.approx(0)
 
 
@@ -158,7 +158,9 @@ def test_an_unknown_pip_is_asked_for(name, price):
     assert steps["buy-and-hold costs"][0] == pytest.approx(0.1 / steps.price[0])
 
 
-@pytest.mark.parametrize("options", [{}, {"horizon": 3}, {"plain": True}, {"rates": (6.0, 1.0)}], ids=str)
+@pytest.mark.parametrize(
+    "options", [{}, {"horizon": 3}, {"objective": "profit", "models": ["elman"]}, {"rates": (6.0, 1.0)}], ids=str
+)
 def test_the_live_positions_are_those_that_the_backtest_later_records(options, tmp_path):
     rate, options = patterned().rate, QUICK | {"models": ["linear", "arima"], "cost_bp": 15} | options
     trader = evofx.train(rate[:420], tmp_path / "model", **options).verdict.trader
@@ -173,3 +175,17 @@ def test_the_live_positions_are_those_that_the_backtest_later_records(options, t
             assert model["rate"] == pytest.approx(live.last * np.exp(forecasts.loc[origin, name]), rel=1e-14)
         seen.add(live.position)
     assert len(seen) > 1
+
+
+@pytest.mark.parametrize("plain", [False, True])
+def test_networks_evolved_for_profit_trade_less_as_costs_rise(plain):
+    rate = patterned("linear", days=1300, strength=-0.3).rate
+    options = {"models": ["elman"], "objective": "profit", "plain": plain, "test": 500, "evaluations": 1500}
+    free, dear = (evofx.evaluate(rate, cost_bp=cost, **options).scores.loc["elman"] for cost in (0, 60))
+    assert free.sharpe > 2
+    assert dear.turnover < free.turnover / 4
+
+
+def test_a_committee_evolved_for_profit_stays_out_of_noise():
+    result = evofx.evaluate(random_walk(1300), models=["elman", "rbf"], objective="profit", test=500)
+    assert not result.backtest[["elman position", "rbf position"]].any(axis=None)

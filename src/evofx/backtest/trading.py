@@ -12,11 +12,13 @@ from evofx.backtest.costs import BASIS_POINT, costs_of
 from evofx.backtest.positions import Positions, paying_positions
 from evofx.data import Panel
 from evofx.features.moves import usual_move
+from evofx.models import NETWORKS
 from evofx.options import Settings
 from evofx.stats.backtest import Ledger, carry, trade
 from evofx.stats.smoothing import running_mean
 
 HOLDING = "buy-and-hold"
+_CLEAR = 0.5  # of the recent size of a forecast
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,7 +113,7 @@ class TradingTerms:
         rollover = " No model trades while spreads are wide around 17:00 in New York." if self.rollover.any() else ""
         return f"The backtest {dealing}. Each unit traded costs {self.cost_text}, {interest}.{rollover}"
 
-    def positions(self, expected: Floats) -> Positions:
+    def positions(self, model: str, expected: Floats) -> Positions:
         """For forecasts of the return over the horizon. Each depends on its own step and earlier ones."""
         forecast = np.full(len(self.steps), np.nan)
         forecast[self.forecast_steps] = expected
@@ -119,13 +121,16 @@ class TradingTerms:
         gain, cost = (
             (forecast, 0 * self.cost) if self.settings["plain"] else (forecast + self.expected_carry, self.cost)
         )
+        if self.settings["objective"] == "profit" and model in NETWORKS:
+            # Evolution has weighed the costs already, so any clear output is followed, and none means staying out.
+            cost, flat = np.minimum(cost, _CLEAR * np.sqrt(running_mean(gain**2, 0.99))), flat | (forecast == 0)
         return Positions(paying_positions(gain, cost, self.risk, flat, self.rollover, self.horizon))
 
     def trade(self, positions: Positions) -> Ledger:
         return trade(positions.held, self.returns, self.cost, self.long_carry, self.gaps)
 
-    def follow(self, expected: Floats) -> Ledger:
-        return self.trade(self.positions(expected))
+    def follow(self, model: str, expected: Floats) -> Ledger:
+        return self.trade(self.positions(model, expected))
 
     def hold(self) -> Ledger:
         return self.trade(Positions(np.ones(len(self.steps))))

@@ -6,15 +6,18 @@ from zlib import crc32
 
 import numpy as np
 
+from evofx.backtest.costs import costs_of
 from evofx.backtest.folds import Fold, Folds, SplitRows
 from evofx.backtest.splits import Schedule, require_history
 from evofx.backtest.walk_forward import WalkForward
 from evofx.compute.workers import Workers
 from evofx.data import Panel
+from evofx.errors import InputError
 from evofx.models import Fitted, Lineup
 from evofx.models.lineup import slow_models
 from evofx.options import Settings
 from evofx.targets import Window, tabulate, target_named
+from evofx.targets.table import origins
 
 
 class Checkpoint(Protocol):
@@ -38,6 +41,10 @@ def walk_forward(
     require_history(panel.name, len(panel.prices))
     target = target_named(settings["target"], panel.steps_in(settings["horizon"] or 1))
     table = tabulate(panel, target, plain=settings["plain"], lags=settings["lags"])
+    if settings["objective"] == "profit":
+        if not target.directional:
+            raise InputError(f"--objective profit needs something to trade, and --target {target.name} is not.")
+        table = replace(table, costs=costs_of(panel, settings)[0][origins(panel.returns)])
     schedule = Schedule.plan(len(table), settings, target.horizon)
     walk = WalkForward(panel, settings, table, schedule, {name: [] for name in lineup})
     if checkpoint:

@@ -37,7 +37,7 @@ class Regressor:
     plain: bool = False
 
     def fit(self, window: Window, rng: np.random.Generator) -> RegressorFit:
-        from sklearn.base import clone  # type: ignore[import-untyped]
+        from sklearn.base import clone
 
         regressor, scaler = clone(self.regressor), Scaler.fit(window)
         units = Units.fixed_by(window) if self.plain else Units()

@@ -12,7 +12,7 @@ from evofx.errors import InputError
 from evofx.features.feature import Feature
 from evofx.targets import History
 
-_FARTHEST = 6.0  # deviations; a level that leaves its old range must not drag the forecast with it
+FARTHEST = 6.0  # deviations; a level that leaves its old range must not drag the forecast with it
 _BLOCK = 2048  # rows
 
 
@@ -56,7 +56,7 @@ class Scaler:
     def _standardised(self, inputs: Floats, columns: slice | list[int]) -> Floats:
         x: Floats = inputs - self.centre[columns]
         x /= np.where(self.spread[columns] > 0, self.spread[columns], np.inf)
-        return np.clip(x, -_FARTHEST, _FARTHEST, out=x)
+        return np.clip(x, -FARTHEST, FARTHEST, out=x)
 
     def _places(self, history: History) -> Integers:
         if history.features == self.features:

@@ -40,6 +40,10 @@ class Units:
         values = window.outcomes if self.whole else window.actual
         return window.target.objective(in_units(values, self._unit(window), self._largest(window)))
 
+    def costs(self, window: Window) -> Floats:
+        """Of trading one unit. Overlapping outcomes count each step's gain several times, so its cost must too."""
+        return in_units(window.target.horizon * window.costs, self._unit(window), self._largest(window))
+
     def forecast(self, signal: Floats, history: History) -> Floats:
         values = self._unit(history) * history.target.objective.outcome_of(signal, self._largest(history))
         return values if self.whole else history.expecting(values)

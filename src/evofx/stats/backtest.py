@@ -9,6 +9,7 @@ from evofx.arrays import Floats
 from evofx.stats.losses import ratio
 
 DAY_COUNT = 360  # money-market interest is ACT/360
+_RUIN = 1e-12  # what is left of capital that was all lost
 
 
 @dataclass(frozen=True)
@@ -66,8 +67,11 @@ def trade(
 ) -> Ledger:
     """Start flat, and pay `cost` on every unit of change. A change misses the `gaps` that come before its fill."""
     change = np.diff(position, prepend=0.0)
-    traded = np.abs(change)
-    return Ledger(position, traded, position * returns - change * gaps, traded * cost, position * long_carry)
+    traded, spot = np.abs(change), position * returns - change * gaps
+    if (geared := np.abs(position) > 1).any():  # leverage compounds worse than its multiple of the log return
+        size = np.abs(position[geared])
+        spot[geared] = np.log(np.maximum(1 + size * np.expm1(spot[geared] / size), _RUIN))
+    return Ledger(position, traded, spot, traded * cost, position * long_carry)
 
 
 def growth(log_return: Floats) -> Floats:

@@ -70,6 +70,8 @@ class Window(History):
     """The same with less noise, to learn from: for a variance, as the bars show it."""
     counted: Flags
     """False where the outcome is a move into or out of the rollover's wide spread, which is no change of price."""
+    costs: Floats
+    """Of trading one unit at the origin, as a fraction of it."""
 
     @property
     def outcomes(self) -> Floats:

@@ -71,6 +71,7 @@ def tabulate_sources(
         actual=actual,
         measured=target.measured(sources, rows, actual),
         counted=np.ones(len(actual), bool),
+        costs=np.broadcast_to(0.0, len(actual)),
     )
 
 

@@ -96,7 +96,7 @@ def profits(found: Evaluation, terms: TradingTerms) -> Profits:
     """Of the featured models and the next best."""
     ranked = found.scores.loc[found.contest.contenders].sort_values("p_adjusted", kind="stable").index
     names = list(dict.fromkeys([*featured(found), *ranked]))[:_MOST_MODELS]
-    nets = {name: terms.follow(found.contest.expected[name]).net for name in names} | {HOLDING: terms.hold().net}
+    nets = {name: terms.follow(name, found.contest.expected[name]).net for name in names} | {HOLDING: terms.hold().net}
     times = terms.times
     wealth = pd.DataFrame({name: np.cumsum(net) for name, net in nets.items()}, times)
     in_logs = bool(np.abs(wealth.to_numpy()).max() > _LARGEST_PLAIN_GROWTH)

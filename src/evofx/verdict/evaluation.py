@@ -100,7 +100,9 @@ class Evaluation:
         return statements.stacked(statement, self.terms, self._ledgers(self.terms)) if self.terms else None
 
     def _ledgers(self, terms: TradingTerms) -> dict[str, Ledger]:
-        return {name: terms.follow(each) for name, each in self.contest.expected.items()} | {HOLDING: terms.hold()}
+        return {name: terms.follow(name, each) for name, each in self.contest.expected.items()} | {
+            HOLDING: terms.hold()
+        }
 
     def own_walk(self) -> WalkForward:
         if self.walk is None:

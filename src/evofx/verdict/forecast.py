@@ -165,7 +165,7 @@ def _models(walk: WalkForward) -> dict[str, dict[str, float]]:
     terms = TradingTerms.of(walk.panel, starts, walk.settings, walk.target.horizon)
     expected = {name: walk.rows.unknown_part(each) for name, each in walk.forecasts.items()}
     return {
-        name: {"rate": last * float(np.exp(each[-1])), "position": float(terms.positions(each).held[-1])}
+        name: {"rate": last * float(np.exp(each[-1])), "position": float(terms.positions(name, each).held[-1])}
         for name, each in expected.items()
     }
 

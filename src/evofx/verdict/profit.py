@@ -34,7 +34,7 @@ def profit_scores(contest: Contest, terms: TradingTerms) -> pd.DataFrame:
     """One row a model. Without interest rates a steady position's gain may be pure carry, so timing must pay too."""
     earned, nets, leanings = {}, [], []
     for name, expected in contest.expected.items():
-        earned[name] = asdict(performance(ledger := terms.follow(expected), terms.steps_per_year))
+        earned[name] = asdict(performance(ledger := terms.follow(name, expected), terms.steps_per_year))
         if name in contest.contenders:
             nets.append(ledger.net)
             leanings.append(ledger.position.mean())
@@ -62,7 +62,7 @@ def judge_profit(contest: Contest, scores: pd.DataFrame, terms: TradingTerms, *,
             f"It survives {costs}: {trader} earned {best.annual_return:.1%} a year (Sharpe {best.sharpe:.2f}), "
             f"and its trades would break even at {best.break_even_bp:.1f} bp."
         )
-        return Profit(True, trader, text + on_best_year(terms, terms.follow(contest.expected[trader])))
+        return Profit(True, trader, text + on_best_year(terms, terms.follow(trader, contest.expected[trader])))
     caller = ranked.sort_values("direction_p_value").iloc[0]
     if not (skill and caller.direction_p_value * len(ranked) < SIGNIFICANT):
         return Profit(False, trader, f"Nothing is shown to be tradable after {costs}.")

@@ -10,6 +10,7 @@ from evofx.models.protocol import Fitted
 from evofx.models.scaler import Scaler
 from evofx.models.signals import signal_size
 from evofx.models.units import Units
+from evofx.networks import Profit
 from evofx.search import evolve
 from evofx.search.saving import SavedState
 from evofx.targets import Window
@@ -31,11 +32,14 @@ class Champion(NetworkModel):
         self, window: Window, scaler: Scaler, rng: np.random.Generator, population: SavedState | None = None
     ) -> Evolved:
         signs_only, training = self.recipe.signs_only, self.training
-        units = Units.fixed_by(window, whole=not signs_only)
+        for_profit = self.settings["objective"] == "profit"
+        units = Units.fixed_by(window, whole=not (signs_only or for_profit))
         x, columns = scaler.apply(window), self._columns(window)
         objective = units.objective(window)
         task = what_to_fit(objective, np.ones(len(x)), signs_only=signs_only)
         task["weights"] = None  # every miss counts as one
+        if for_profit:
+            task |= {"y": objective.outcomes, "loss": Profit(units.costs(window))}
         fit = evolve(
             self.recipe.build(training.hidden),
             training.search,
@@ -47,7 +51,7 @@ class Champion(NetworkModel):
             start=population,
         )
         member = Member.champion_of(fit, columns)
-        if signs_only:
+        if signs_only or for_profit:
             size = signal_size(member.output(x, window.resets), objective.unexplained, keep_sign=True)
             member = replace(member, weight=size)
         return Evolved(scaler, units, (member,), population=fit.state if self.inherits else None)
