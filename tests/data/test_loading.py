@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import evofx
+from evofx.data import align
 from evofx.errors import InputError
 
 HOURS = pd.date_range("2024-03-04 09:00", periods=4, freq="h", name="time")
@@ -33,6 +34,14 @@ def test_every_column_of_numbers_is_a_series(file, saved):
     assert not any("no value" in notice for notice in found[0].notices)
     if saved:
         assert [evofx.load(series.spec).values.tolist() for series in found] == [s.values.tolist() for s in found]
+
+
+def test_indicators_are_seen_at_the_origin_with_their_own_stamp():
+    prices = pd.Series([1.1, 1.2, 1.3, 1.2], HOURS)
+    panel = align(evofx.load(prices), evofx.load_columns(INDICATORS, when="same"))
+    for seen in panel.inputs:
+        np.testing.assert_array_equal(seen.values, INDICATORS[seen.name].astype(float))
+    assert len(panel.inputs) == 4
 
 
 def test_a_table_without_numbers_is_refused():

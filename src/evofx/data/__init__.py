@@ -3,7 +3,7 @@
 from evofx.data.alignment import align
 from evofx.data.ecb import EcbUpdate, ecb_currencies, update_ecb
 from evofx.data.findings import Effect, Finding
-from evofx.data.loading import SeriesLike, load, load_columns, load_rate, read_columns, read_frame
+from evofx.data.loading import SeriesLike, load, load_columns, load_rate, read_frame
 from evofx.data.panel import Input, Panel
 from evofx.data.series import Series
 
@@ -20,7 +20,6 @@ __all__ = [
     "load",
     "load_columns",
     "load_rate",
-    "read_columns",
     "read_frame",
     "update_ecb",
 ]

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, TypeAlias, TypeGuard, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -39,7 +39,7 @@ def load(source: SeriesLike, *, name: str | None = None, when: str | None = None
         return _reloaded(source, given)
     if isinstance(source, pd.Series):
         return build_series(_read_series(source, given), given, None)
-    if isinstance(source, pd.DataFrame) or (isinstance(source, np.ndarray) and source.dtype.names):
+    if isinstance(source, pd.DataFrame) or _has_records(source):
         return build_series(_read_prices(source, given), given, None)
     if not isinstance(source, str | os.PathLike):
         raise InputError(
@@ -96,14 +96,6 @@ def read_frame(source: TableLike) -> "TypedTable":
     return _read(source, given.name, lambda table, _: typed_table(table, parse_when(given.when)))
 
 
-def read_columns(source: str | os.PathLike[str] | pd.DataFrame) -> pd.DataFrame:
-    """A table's numeric columns by header, oldest first, indexed by its `origin` column or else its `time` column."""
-    from evofx.data.reader.extraction import read_all
-
-    found, given = _split(source)
-    return _read(found, given.name, lambda table, _: read_all(table, parse_when(given.when)))
-
-
 def _reloaded(series: Series, given: Parts) -> Series:
     parts = series.given.over(given)
     if parts == series.given:
@@ -123,6 +115,10 @@ def _existing(text: str) -> Path:
     return path
 
 
+def _has_records(source: object) -> TypeGuard[NDArray[np.void]]:
+    return isinstance(source, np.ndarray) and source.ndim == 1 and source.dtype.names is not None
+
+
 def _split(source: TableLike) -> tuple[TableLike, Parts]:
     return split_spec(os.fspath(source)) if isinstance(source, str | os.PathLike) else (source, Parts())
 
@@ -135,10 +131,11 @@ def _read(source: TableLike, name: str | None, read: Callable[["RawTable", str |
 
     if isinstance(source, str):
         return read_one(open_file(_existing(source), source), source, name, read)
-    if not isinstance(source, pd.DataFrame | pd.Series | np.ndarray):
-        raise InputError(f"A table cannot be a {type(source).__name__}. Give a file, or a DataFrame with dates.")
-    title = "The array" if isinstance(source, np.ndarray) else "The DataFrame"
-    return read(frame_table(pd.DataFrame(source), Origin(title, "row")), name)
+    if isinstance(source, pd.DataFrame | pd.Series):
+        return read(frame_table(pd.DataFrame(source), Origin("The DataFrame", "row")), name)
+    if _has_records(source):
+        return read(frame_table(pd.DataFrame(source), Origin("The array", "row")), name)
+    raise InputError(f"A table cannot be of type {type(source).__name__}. Give a file, or a DataFrame with dates.")
 
 
 def _read_prices(source: TableLike, given: Parts) -> Reading:

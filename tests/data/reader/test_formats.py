@@ -12,7 +12,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from evofx.data import load, load_rate, read_columns
+from evofx.data import load, load_rate
 from evofx.data.reader import delimited, formats, limits
 from evofx.errors import InputError
 
@@ -192,42 +192,3 @@ def test_line_numbers_hold_across_chunks(file, monkeypatch, quote):
     lines = [f"{day},{quote}{-1 if row == 1400 else 1.5}{quote}\n" for row, day in enumerate(days)]
     with pytest.raises(InputError, match="line 1404: the value -1"):
         load(file('date,"the\nrate"\n\n' + "".join(lines)))
-
-
-def test_forecasts_are_indexed_by_origin_and_may_be_negative_or_missing(file):
-    text = "origin,time,actual,no-change,rbf,low\n2020-01-14,2020-01-15,,0,1e-05,\n2020-01-13,2020-01-14,-0.5,0,-2,-3\n"
-    expected = pd.DataFrame(
-        {"actual": [-0.5, np.nan], "no-change": [0.0, 0.0], "rbf": [-2, 1e-5], "low": [-3, np.nan]},
-        index=SERIES.index.as_unit("us").rename("origin"),
-    ).assign(time=lambda each: each.index + np.timedelta64(1, "D"))
-    pd.testing.assert_frame_equal(read_columns(file(text)), expected)
-    pd.testing.assert_frame_equal(read_columns(expected), expected)
-
-
-def test_forecasts_fall_back_on_time(file):
-    frame = read_columns(file("Time;mine\n13.01.2020;1,5\n"))
-    assert (frame.index.name, frame["mine"].tolist()) == ("time", [1.5])
-
-
-@pytest.mark.parametrize(
-    ("text", "message"),
-    [
-        ("date,mine\n2020-01-13,1\n", "Head its dates `origin`"),
-        ("time,a,a\n2020-01-13,1,2\n", "two columns headed a"),
-        ("time,a\n2020-01-13,1\n2020-01-13,2\n", "lines 2 and 3: the same time twice"),
-    ],
-)
-def test_unusable_forecasts(file, text, message):
-    with pytest.raises(InputError, match=message):
-        read_columns(file(text))
-
-
-def test_forecasts_take_a_zone_and_leave_out_row_numbers(file):
-    text = "index,origin,mine\n" + "".join(f"{hour},2020-01-13 {hour}:00,0.5\n" for hour in (10, 11, 12))
-    frame = read_columns(file(text) + "@Europe/Berlin")
-    assert (list(frame), frame.index[0]) == (["mine"], pd.Timestamp("2020-01-13 09:00Z"))
-
-
-@pytest.mark.parametrize("top", ["time,a,b\n,USD,USD", "Forecasts of the euro\ntime,a,b", ",models,models\ntime,a,b"])
-def test_forecasts_keep_their_names_under_a_title_or_over_units(file, top):
-    assert list(read_columns(file(f"{top}\n2020-01-13,1.1,1.2\n2020-01-14,1.3,1.4\n"))) == ["a", "b"]

@@ -40,6 +40,11 @@ def test_layouts_give_the_same_series(file, layout):
     assert dict(zip(map(series.label, series.times), series.values, strict=True)) == PRICES
 
 
+def test_a_pages_headers_name_its_columns(file):
+    page = pd.DataFrame({"GBP": 0.8, "USD": PRICES}).to_html()
+    assert load(file(page) + "#USD").values.tolist() == list(PRICES.values())
+
+
 def test_a_pages_numbers_are_read_as_written(file):
     rows = "".join(f"<tr><td>{day}<td>13.840<td>0,5" for day in PRICES)
     assert load(file(f"<table><tr><th>Datum<th>Kurs<th>Änderung %{rows}</table>")).values[0] == 13840

@@ -8,30 +8,23 @@ from dataclasses import replace
 from functools import cache
 
 import numpy as np
-import pandas as pd
 
 from evofx.arrays import Floats, Integers
 from evofx.data.reader.bars import find_side, is_metatrader, read_bar
-from evofx.data.reader.cells import is_text, matching
 from evofx.data.reader.headers import fold, role_of
 from evofx.data.reader.irregular_rows import refuse_cut_off, short_rows, undated_rows
 from evofx.data.reader.numbers import column_values, parse_numbers
 from evofx.data.reader.price_columns import (
-    BarColumns,
-    counts_rows,
     find_bar,
     is_bookkeeping,
-    leading_values,
     numbers_rows,
     price_columns,
 )
 from evofx.data.reader.selection import refuse_mixed_series, select
 from evofx.data.reader.table import Column, RawTable, column_names
-from evofx.data.reader.time_columns import Timeline, find_timeline, is_secondary
+from evofx.data.reader.time_columns import DATE_PARTS, Timeline, find_timeline, is_secondary
 from evofx.data.reading import Bar, Reading
 from evofx.data.spec import When
-from evofx.data.steps import instants
-from evofx.data.zones import in_zone
 from evofx.errors import InputError
 
 _SIDES = {"bid", "ask", "mid", "price"}
@@ -43,7 +36,7 @@ def read_table(
     """`stem` is the file's name, if there is a file. `timeline` saves reading the dates again for each column."""
     timeline = timeline or find_timeline(table, when.order)
     # A column headed hour or month tells the time, unless it is asked for by name.
-    asked = [c for c in table.columns if name and fold(name) == fold(c.title) and c.holds_numbers]
+    asked = [c for c in table.columns if name and fold(name) == fold(c.title) and c.role in DATE_PARTS]
     others = [column for column in table.columns if column in asked or column not in timeline.used + timeline.spare]
     columns, picked = select(table, others, timeline.times, name)
     rows = np.flatnonzero(picked & timeline.times.notna())
@@ -63,8 +56,6 @@ def read_table(
         notes.append(f"of its columns of numbers, {chosen[0]} is read; #NAME picks another")
     if len(chosen) == 2:
         notes.append(f"the price is the midpoint of {chosen[0]} and {chosen[1]}; #NAME picks one side")
-    if bar and chosen == [bar.close] and picked.all():
-        notes += _close_is_open(table, bar)
     rest = read_bar(chosen, numbers, bar, cache(lambda column: _side_values(table, column, rows, when.mark)))
     for units in (column for column in numbers if column.role == "units" and column not in chosen):
         sizes = column_values(table, units, rows, when.mark, [])
@@ -112,46 +103,6 @@ def read_each(table: RawTable, key: str | None, when: When) -> Iterator[tuple[st
         yield pick, replace(reading.take(np.asarray(reading.times >= first)), name=name or reading.name)
 
 
-def read_all(table: RawTable, when: When) -> pd.DataFrame:
-    """Every numeric column by its header, indexed by the column headed `origin`, or else `time`.
-
-    If there are both, `time` is a column too. Cells written as percentages become fractions.
-    """
-    headings = ("origin", "time")
-    dated = {heading: c for heading in headings for c in reversed(table.columns) if fold(c.title) == heading}
-    if not dated:
-        raise InputError(
-            f"{table.origin.title} has no column headed origin or time. Head its dates `origin` if they say when each "
-            "forecast was made, or `time` if they say what moment it is for."
-        )
-    (heading, timeline), *ends = ((each, find_timeline(table, when.order, c)) for each, c in dated.items())
-    rows = np.flatnonzero(timeline.times.notna())
-    columns = [c for c in table.columns if c.title and fold(c.title) not in headings and c.holds_numbers]
-    columns = [column for column in columns if column not in timeline.spare and not counts_rows(table, column)]
-    titles = pd.Index([" ".join(column.titles[-1].split()) for column in columns])  # above any row of units
-    if titles.has_duplicates:
-        titles = pd.Index([column.title for column in columns])
-    if titles.empty or titles.has_duplicates:
-        problem = f"two columns headed {titles[titles.duplicated()][0]}" if len(titles) else "no column of numbers"
-        raise InputError(f"{table.origin.title} has {problem}. Give each model's forecasts a column and a header.")
-    undated_rows(table, timeline, columns[0], np.ones(len(table.rows), dtype=bool))
-
-    def zoned(line: Timeline) -> pd.DatetimeIndex:
-        return in_zone(line.times[rows], when.zone, lambda flags: table.origin.at(table.rows[rows[flags]][0]))
-
-    def values(column: Column) -> Floats:
-        percent = is_text(column.sample) and matching(column.sample, r"\d ?%$").any()
-        return column_values(table, column, rows, when.mark, []) / (100 if percent else 1)
-
-    times = zoned(timeline)
-    frame = pd.DataFrame(dict(zip(titles, map(values, columns), strict=True)), index=times.rename(heading))
-    frame, stamps = frame.assign(**{each: zoned(line) for each, line in ends}), instants(times)
-    if frame.index.has_duplicates:
-        twice = stamps == stamps[frame.index.duplicated()][0]
-        raise InputError(f"{table.origin.at(*table.rows[rows[twice][:2]])}: the same {heading} twice. Keep one row.")
-    return frame.sort_index()
-
-
 def _own_block(table: RawTable, timeline: Timeline, numbers: list[Column], price: Column) -> list[Column] | None:
     """Where series stand side by side, each after its own dates, the columns of this one.
 
@@ -189,16 +140,6 @@ def _side_values(table: RawTable, column: Column, rows: Integers, mark: str | No
     except InputError:
         return np.full(len(rows), np.nan)
     return np.where(rows == column.size - 1, np.nan, values) if column is table.cut else values
-
-
-def _close_is_open(table: RawTable, bar: BarColumns) -> Iterator[str]:
-    first, high, low, last = (leading_values(table, column) for column in (bar.open, bar.high, bar.low, bar.close))
-    moved = high > low
-    if moved.sum() >= 10 and np.mean(np.abs(last - first)[moved] < 0.1 * (high - low)[moved]) > 0.8:
-        yield (
-            "the close nearly always equals the open, so it is really the price at the start of each bar, "
-            "and that row's high and low lie in its future"
-        )
 
 
 def _display_name(stem: str, name: str | None, header: str | None) -> str:

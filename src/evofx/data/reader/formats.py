@@ -13,7 +13,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from evofx.data.reader import limits
-from evofx.data.reader.delimited import decode, split_text
+from evofx.data.reader.delimited import as_utf8, split_text
 from evofx.data.reader.frames import parquet_table, percent_cells, sheet_grids
 from evofx.data.reader.grid import Grid
 from evofx.data.reader.layout import find_table
@@ -63,17 +63,17 @@ def open_bytes(data: bytes, origin: Origin, depth: int = 0) -> Sheets:
         if data.startswith(b"PAR1"):
             table = parquet_table(data, origin)
             return {"": lambda: table}
-    text = decode(data, origin)
+    text = as_utf8(data, origin)
     if HTML.match(text) or JSON.match(text):
         return _open_markup(text, origin)
     return {"": lambda: find_table(split_text(text, origin))}
 
 
-def _open_markup(text: str, origin: Origin) -> Sheets:
+def _open_markup(text: bytes, origin: Origin) -> Sheets:
     """Of a page's or a document's tables, those that hold dates."""
     sheets: Sheets = {}
     with _damage_reported(origin):
-        for name, found in (html_grids if HTML.match(text) else json_tables)(text, origin.title):
+        for name, found in (html_grids if HTML.match(text) else json_tables)(text.decode(), origin.title):
             with suppress(InputError):
                 table = find_table(found) if isinstance(found, Grid) else found
                 if any(map(date_form, table.columns)):
@@ -90,7 +90,7 @@ def _open_workbook(data: bytes, origin: Origin) -> Sheets:
     def table(grid: Grid) -> RawTable:
         if len(grid.rows) and grid.widths.max() == 1:
             # A text file was opened with the wrong separator, so each of its lines is one cell.
-            return find_table(split_text("\n".join(grid.rows.flatten().to_pylist()) + "\n", grid.origin))
+            return find_table(split_text("\n".join([*grid.rows.flatten().to_pylist(), ""]).encode(), grid.origin))
         return replace(find_table(grid), formats_hidden=percent is None)
 
     percent = percent_cells(data)

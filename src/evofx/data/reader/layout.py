@@ -43,7 +43,8 @@ def find_table(grid: Grid) -> RawTable:
             f"{' | '.join(head[row])[:80]!r}. The table needs a column of dates, such as 2024-01-31, and one of prices."
         )
     start, anchor = body
-    if aligned := _under_one_header(grid, head[start - 1] if start else [], start, anchor):
+    dates = grid.cells(anchor, np.arange(start, len(grid.rows)))
+    if aligned := _under_one_header(grid, head[start - 1] if start else [], start, anchor, dates):
         return find_table(aligned)
     above = _unmerged([row for row in _last_section(head[:start]) if any(row)])
     filled = [sum(bool(cell) for column, cell in enumerate(row) if column != anchor) for row in above]
@@ -62,8 +63,8 @@ def find_table(grid: Grid) -> RawTable:
         # The dates' own title may be alone on its row, below the others.
         titled = [row for row in above if row in headers or role_of(_cell(row, index))] if index == anchor else headers
         titles, labels = ([row[index] for row in rows[::-1] if _cell(row, index)] for rows in (titled, above))
-        size = len(grid.rows) - start
-        return Column(index + 1, tuple(titles), tuple(labels), size, lambda rows: grid.cells(index, rows + start))
+        take = dates.take if index == anchor else lambda rows: grid.cells(index, rows + start)
+        return Column(index + 1, tuple(titles), tuple(labels), len(dates), take)
 
     columns = [column(index) for index in range(width)]
     short, last = grid.widths[start:] < usual, columns[min(grid.widths[-1], width) - 1]
@@ -116,12 +117,11 @@ def find_body(rows: Rows) -> tuple[int, int] | None:
     return start, anchor
 
 
-def _under_one_header(grid: Grid, header: list[str], start: int, anchor: int) -> Grid | None:
+def _under_one_header(grid: Grid, header: list[str], start: int, anchor: int, dates: pa.Array) -> Grid | None:
     """Where the header comes again with a series added, dropped or moved, the rows rewritten under a single one."""
     if not _cell(header, anchor):
         return None
-    dates = pc.utf8_lower(grid.cells(anchor, np.arange(start, len(grid.rows))))
-    again: list[int] = (start + np.flatnonzero(pc.equal(dates, header[anchor].lower()))).tolist()
+    again: list[int] = (start + np.flatnonzero(pc.equal(pc.utf8_lower(dates), header[anchor].lower()))).tolist()
     later = [list(filter(None, grid.texts(row, row + 1)[0])) for row in again]
     if all(names == list(filter(None, header)) for names in later):
         return None

@@ -15,8 +15,8 @@ from evofx.data.reader.table import RawTable
 from evofx.data.reader.timestamps import stamp_form
 from evofx.data.reading import Origin
 
-HTML = re.compile(r"(?i)\s*<(!doctype|!--|\?xml|(html|head|body|table|div|meta|style|script|h\d|p)[\s>])")
-JSON = re.compile(r'\s*(\[?\s*\{\s*"|\[\s*\[)')
+HTML = re.compile(rb"(?i)\s*<(!doctype|!--|\?xml|(html|head|body|table|div|meta|style|script|h\d|p)[\s>])")
+JSON = re.compile(rb'\s*(\[?\s*\{\s*"|\[\s*\[)')
 _Keys = tuple[str, ...]
 _MOST_SERIES = 50  # a longer list is a table's rows, and is not searched for tables
 
@@ -27,7 +27,10 @@ def html_grids(text: str, title: str) -> Iterator[tuple[str, Grid]]:
         return
     if text.lower().count("<table") > text.lower().count("</table"):
         raise ValueError("a table is never closed")
-    page = io.StringIO(re.sub(r"(?i)<\?xml[^>]*>|</?thead[^>]*>", "", re.sub(r"(?i)<(/?)th\b", r"<\1td", text)))
+    # Headers become ordinary rows, for the reader to find as it does in other files.
+    page = io.StringIO(
+        re.sub(r"(?i)<\?xml[^>]*>|</?t(head|body|foot)[^>]*>", "", re.sub(r"(?i)<(/?)th\b", r"<\1td", text))
+    )
     as_written: dict[int | str, Any] = defaultdict(lambda: str)
     frames = pd.read_html(page, flavor="lxml", thousands=None, keep_default_na=False, converters=as_written)  # type: ignore[arg-type]
     for number, frame in enumerate(frames, 1):
@@ -42,9 +45,9 @@ def json_tables(text: str, title: str) -> Iterator[tuple[str, RawTable]]:
     groups: dict[int, dict[_Keys, Any]] = defaultdict(dict)
     for keys, rows in _sequences(document, ()):
         groups[len(rows)][keys] = rows
-    for group in groups.values():
+    for length, group in groups.items():
         frames = [_frame(rows, keys[-1:] if len(group) > 1 else ()) for keys, rows in group.items()]
-        name = ".".join(next(iter(group)))
+        name = ".".join(next(iter(group))) if len(group) == 1 else f"{length} rows"
         yield name, frame_table(pd.concat(frames, axis=1), Origin(title, "row"))
 
 

@@ -50,7 +50,8 @@ class Column:
     @cached_property
     def holds_numbers(self) -> bool:
         count = numeric(self.sample).sum()
-        return bool(count and (not is_text(self.sample) or count >= matching(self.sample, r"\d").sum() / 2))
+        certain = not is_text(self.sample) or count >= len(self.sample) / 2
+        return bool(count and (certain or count >= matching(self.sample, r"\d").sum() / 2))
 
     @property
     def holds_flags(self) -> bool:

@@ -19,6 +19,7 @@ from evofx.errors import InputError
 
 _TIME_ROLES = {"date", "time", "year", "month", "quarter", "week", "day"}
 _SMALL_PARTS = {"quarter", "month", "week", "day", "hour", "minute"}
+DATE_PARTS = _SMALL_PARTS | {"year"}
 _CLOCK = r"(?i)^\d?\d:\d\d(:\d\d([.,]\d+)?)? ?([ap]m)? ?(z|utc|gmt)?([+-][\d:]+)?$"
 
 
