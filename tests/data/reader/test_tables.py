@@ -276,7 +276,7 @@ def test_skipped_rows_are_reported(file):
         ("Date,USD,JPY\n" + rows("{d},{p},120.5"), "", r"2 columns .*2 \(USD\), 3 \(JPY\).*#USD"),
         ("Date,Gold,Rate\n" + rows("{d},1500.5,{p}"), "", r"2 columns .*2 \(Gold\), 3 \(Rate\)"),
         ("EUR/USD\nDate,Close\n2020-01-10,1\n\nGBP/USD\nDate,Close\n" + rows("{d},{p}"), "", "line 5: a second table"),
-        ("Gold\nDate,Close\n2020-01-10,1\nSilver\nDate,Close\n" + rows("{d},{p}"), "", "line 4: a second table"),
+        ("US30\nDate,Close\n2020-01-10,1\nUS500\nDate,Close\n" + rows("{d},{p}"), "", "line 4: a second table"),
         ("EUR/USD\n2020-01-09,1\n2020-01-10,1\nGBP/USD\n" + rows("{d},{p}"), "", "line 4: a second table"),
         ("Date,Open,Close\n2020-01-10,1,2\nDate,Open,Last\n" + rows("{d},1,{p}"), "", "line 3: a second table"),
         ("Date,Swedish krona\n" + rows("{d},{p}"), "#RON", "no series 'RON'"),

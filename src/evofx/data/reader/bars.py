@@ -23,7 +23,7 @@ def is_metatrader(columns: list[Column]) -> bool:
 def find_side(chosen: list[Column], numbers: list[Column], file_name: str) -> str | None:
     if len(chosen) == 2:
         return "mid"
-    sides = chosen[0].hints & _SIDES or set(fold(file_name).split()) & _SIDES
+    sides = chosen[0].hints & _SIDES or set(fold(file_name).split()) & {"bid", "ask"}
     return sides.pop() if len(sides) == 1 else "bid" if is_metatrader(numbers) else None
 
 

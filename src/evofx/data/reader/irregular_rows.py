@@ -1,5 +1,6 @@
 """Rows that are not like the others: which may be passed over, and which are faults."""
 
+import re
 from collections.abc import Iterator
 
 import numpy as np
@@ -58,9 +59,13 @@ def _refuse_new_titles(table: RawTable, dates: Column, remarks: Integers, footer
     run = remarks - np.arange(len(remarks))
     tops_header = np.isin(run, run[np.isin(remarks, headers)])
     for row, text, on_top in zip(remarks, texts(remarks), tops_header, strict=True):
-        new = [word for word in fold(text).split() if word not in known and word.isalpha() and not month_named(word)]
+        new = [word for word in fold(text).split() if word not in known and not _names_period(word)]
         if new and (on_top or names_pair(text)):
             raise second_table(table.origin.at(table.rows[row]))
+
+
+def _names_period(word: str) -> bool:
+    return bool(re.fullmatch(r"[qhw]?\d+", word) or month_named(word))
 
 
 def refuse_cut_off(table: RawTable, columns: list[Column], rows: Integers) -> None:
