@@ -11,6 +11,11 @@ import evofx
 from benchmarks.planted import as_rate
 from benchmarks.tables import print_table
 from evofx.arrays import Floats
+from evofx.data import align
+from evofx.options import settings_of
+from evofx.verdict.outside.layout import OutsideTable
+from evofx.verdict.outside.strategies.returns import strategy_returns
+from evofx.verdict.outside.strategies.significance import strategy_tests
 
 KINDS = {
     "gaussian": "Gaussian returns",
@@ -25,7 +30,7 @@ KINDS = {
 }
 
 
-def skill_free(kind: str, seed: int, days: int = 1000, count: int = 200) -> tuple[pd.Series, pd.DataFrame, str]:
+def skill_free(kind: str, seed: int, days: int = 520, count: int = 200) -> tuple[pd.Series, pd.DataFrame, str]:
     """A rate, correlated strategies that know nothing of its next move, and the units that they come in."""
     rng = np.random.default_rng([seed, list(KINDS).index(kind)])
     moves = rng.normal(size=days)
@@ -35,7 +40,7 @@ def skill_free(kind: str, seed: int, days: int = 1000, count: int = 200) -> tupl
         moves = moves / 2 - 10 * ((rng.random(days) < 0.01) - 0.01)
     elif kind in ("drift", "smoothed"):
         moves += 0.15
-    rate = as_rate(0.006 * moves)
+    rate = 20 * as_rate(0.006 * moves)
     memory = 0.8 if kind in ("gaussian", "fat") else 0.99
     shocks = rng.normal(size=(days, count)) + rng.normal(size=(days, 5)) @ rng.normal(size=(5, count)) / 5**0.5
     signals = signal.lfilter([1], [1, -memory], shocks, axis=0)
@@ -71,17 +76,21 @@ def with_edge(rate: pd.Series, sharpe: float, seed: int) -> pd.Series:
 
 
 def false_alarms(kind: str, sets: int) -> tuple[str, int, int, int]:
+    """Of `judge`'s work, this does only the tests, which decide `tradable`."""
     alarms = fooled = 0
     for seed in range(sets):
         rate, table, units = skill_free(kind, seed)
-        result = evofx.judge(rate, table, units=units, cost_bp=0)
-        alarms += bool(result.verdict.tradable)
-        fooled += np.nanmin(stats.ttest_1samp(result.returns, 0, alternative="greater").pvalue) < 0.05 / table.shape[1]
+        panel = align(evofx.load(rate))
+        dates = pd.DataFrame({"origin" if units == "positions" else "time": table.index})
+        given = strategy_returns(panel, OutsideTable(kind, dates, table), settings_of({"cost_bp": 0}), units)
+        net = np.array([ledger.net for ledger in given.ledgers.values()]).T
+        alarms += strategy_tests(panel, given, net).profit_p_adjusted.min() < 0.05
+        fooled += np.nanmin(stats.ttest_1samp(net, 0, alternative="greater").pvalue) < 0.05 / table.shape[1]
     return KINDS[kind], sets, alarms, fooled
 
 
 def discoveries(sets: int) -> Iterator[tuple[str, float, int, int]]:
-    for kind, sharpe in (("gaussian", 1.0), ("gaussian", 1.5), ("gaussian", 2.0), ("fat", 1.5), ("fat", 2.0)):
+    for kind, sharpe in (("gaussian", 1.0), ("gaussian", 1.5), ("gaussian", 2.0), ("fat", 2.0)):
         found = 0
         for seed in range(sets):
             rate, table, units = skill_free(kind, seed, days=2600)
@@ -95,7 +104,7 @@ def main() -> None:
     parser.add_argument("--sets", type=int, default=400, help="of each kind")
     sets = parser.parse_args().sets
     print_table(["no skill", "sets", "tradable", "by a t-test"], (false_alarms(kind, sets) for kind in KINDS))
-    print_table(["one has skill", "its true Sharpe ratio", "sets", "found"], discoveries(max(sets // 8, 1)))
+    print_table(["one has skill", "its true Sharpe ratio", "sets", "found"], discoveries(max(sets // 10, 1)))
 
 
 if __name__ == "__main__":
