@@ -23,6 +23,7 @@ KINDS = {
     "crashes": "One-sided crashes; strategies are long or flat",
     "persistent": "Positions that last for months",
     "drift": "A steady drift; strategies are long or flat",
+    "changing drift": "A drift that changes each year; moving-average rules",
     "averages": "Moving-average rules and their opposites",
     "own crashes": "Returns, each with one-sided crashes of its own",
     "closed trades": "Closed trades, with a near target and a far stop",
@@ -40,11 +41,13 @@ def skill_free(kind: str, seed: int, days: int = 520, count: int = 200) -> tuple
         moves = moves / 2 - 10 * ((rng.random(days) < 0.01) - 0.01)
     elif kind in ("drift", "smoothed"):
         moves += 0.15
+    elif kind == "changing drift":
+        moves += np.repeat(rng.uniform(0, 0.4, days // 261 + 1), 261)[:days]
     rate = 20 * as_rate(0.006 * moves)
     memory = 0.8 if kind in ("gaussian", "fat") else 0.99
     shocks = rng.normal(size=(days, count)) + rng.normal(size=(days, 5)) @ rng.normal(size=(5, count)) / 5**0.5
     signals = signal.lfilter([1], [1, -memory], shocks, axis=0)
-    if kind == "averages":
+    if kind in ("averages", "changing drift"):
         gaps = [rate - rate.ewm(span=span).mean() for span in np.geomspace(2, 400, count // 2)]
         signals = np.column_stack([*gaps, *(-gap for gap in gaps)])
     positions = (signals > 0) * 1.0 if kind in ("crashes", "drift", "smoothed") else np.sign(signals)

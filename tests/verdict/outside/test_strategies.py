@@ -128,6 +128,24 @@ def test_riding_a_drift_is_not_tradable(units):
     assert (verdict.skill, verdict.drift, verdict.tradable) == (True, True, False)
 
 
+def test_following_a_drift_that_changes_is_not_tradable_without_interest_rates():
+    drift = np.repeat([0, 0, 0.002, 0, -0.001, 0.003], 261)
+    rate = as_rate(drift + np.random.default_rng(0).normal(0, 0.006, len(drift)))
+    held = pd.Series(np.sign(drift), rate.index, name="carry")
+    verdict = evofx.judge(rate, held, units="positions").verdict
+    assert (verdict.skill, verdict.drift, verdict.tradable) == (True, True, False)
+    assert evofx.judge(rate, held, units="positions", rates=(2, 2)).verdict.tradable
+
+
+def test_buying_the_dip_of_a_bid_at_the_rollover_is_no_skill():
+    hours = pd.date_range("2024-01-08", periods=2400, freq="h", tz="America/New_York")
+    at_rollover = hours.hour == 17
+    bid = pd.Series(1.1 * np.exp(np.random.default_rng(0).normal(0, 5e-4, 2400).cumsum() - 1e-3 * at_rollover), hours)
+    result = evofx.judge(bid, pd.Series(at_rollover * 1.0, hours, name="dip"), units="positions")
+    assert result.scores.sharpe["dip"] > 5
+    assert (result.verdict.skill, "rollover" in result.verdict.text) == (False, True)
+
+
 def test_a_ruined_account_has_lost_everything():
     result = evofx.judge(RATE, EQUITY.s0.where(np.arange(300) < 200, 0), units="equity")
     assert result.scores.total_return["s0"] == pytest.approx(-1, abs=1e-5)

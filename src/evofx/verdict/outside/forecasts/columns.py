@@ -1,5 +1,6 @@
 """Which of a file's columns are forecasts and which are ranges, all in the target's units."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +15,8 @@ from evofx.verdict.outside.forecasts.intervals import Interval, split_intervals
 from evofx.verdict.outside.forecasts.outcomes import derived_columns, is_headed_as_outcome, outcome_units, sample_of
 from evofx.verdict.outside.forecasts.units import forecast_units, in_target_units
 from evofx.verdict.outside.layout import OutsideTable
+
+_OF_A_STRATEGY = re.compile(r"(?i)(.*[ _])?(positions?|pnl|p&l|equity|balance)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +63,8 @@ def forecast_columns(given: OutsideTable, rows: Window, units: str | None) -> Fo
             "column, and check that `origin` and `time` are not swapped. "
             "For strategies, add --as positions or --as pnl."
         )
+    if units is None and (traded := [name for name in centres.columns if _OF_A_STRATEGY.fullmatch(name)]):
+        raise InputError(f"`{traded[0]}` is no forecast. Add --as positions, --as pnl or --as equity, or remove it.")
     intervals = [each for each in intervals if each.model in centres and rows.target.directional]
     units = (units or (of_outcomes if given.cross_validated else None)) if rows.target.directional else "returns"
     units_of = {

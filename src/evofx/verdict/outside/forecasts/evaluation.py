@@ -11,6 +11,7 @@ from evofx.errors import InputError
 from evofx.options import Settings
 from evofx.targets import Window, tabulate, target_named
 from evofx.targets.table import outcome_times
+from evofx.verdict.artefacts import wrong_units
 from evofx.verdict.contest import Contest
 from evofx.verdict.evaluation import Evaluation, assess
 from evofx.verdict.outside.dates import is_coarser, matching_notices, too_little_data
@@ -49,8 +50,9 @@ def judge_forecasts(
         notices += on_levels
     notices.append("evofx cannot see how these forecasts were made, nor how many others were tried and dropped.")
     notices += matching_notices(panel, pd.DatetimeIndex(given.dates.iloc[:, 0]), "forecasts")
-    on_series = [each for each in judged.notices if each not in panel.warnings]  # which are about a live forecast
-    return replace(judged, notices=(*on_series, *notices)), ranges
+    # Warnings are about a live forecast, and a cross-validation's outcomes have settled its units.
+    moot = {*panel.warnings, *(wrong_units(judged.scores, contest.target) if given.cross_validated else ())}
+    return replace(judged, notices=(*(each for each in judged.notices if each not in moot), *notices)), ranges
 
 
 def _require_enough(panel: Panel, given: OutsideTable, count: int, that: str) -> None:

@@ -29,6 +29,7 @@ def strategy_columns(panel: Panel, given: OutsideTable, part: str, rows: Integer
         values = values.drop(columns="DrawdownPct")
     elif (own := f"{HOLDING} {part}") in values:
         values = values.drop(columns=own).filter(regex=f" {part}$").rename(columns=lambda name: name[: -len(part) - 1])
+    values = values.drop(columns=["time", HOLDING], errors="ignore")
     if (infinite := np.isinf(values).any()).any():
         raise InputError(f"{values.columns[infinite][0]} has an infinite value. Correct it, or leave the cell empty.")
     sample = np.flatnonzero((rows > 0) & (rows < len(panel.times)))[:: max(1, len(rows) // _SAMPLE)]

@@ -1,17 +1,20 @@
 """Whether any strategy shows skill or a profit that luck, a drift or a look-ahead does not explain."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from scipy import special
 
-from evofx.arrays import Flags, Floats
+from evofx.arrays import Floats
 from evofx.data import Panel
-from evofx.stats.significance import SIGNIFICANT, adjusted_by
+from evofx.stats.significance import SIGNIFICANT, adjusted_by, mean_test
 from evofx.stats.strategies import luckiest_statistics, profit_statistics
 from evofx.verdict.outside.strategies.returns import StrategyReturns
 
 _POWER = 0.8
+_CLEAR_DRIFT = 2  # standard errors
+_SHORTEST_YEAR = 50  # steps, to take an average position over
 _SURE, _BEYOND_SKILL = 0.9, 0.75  # shares of next moves that are called right
 
 
@@ -19,15 +22,16 @@ _SURE, _BEYOND_SKILL = 0.9, 0.75  # shares of next moves that are called right
 class StrategyTests:
     """The p-values, an entry a strategy, are of skill (a gain before costs), alone and corrected, and of profit.
 
-    `beats_drift` says that some skill goes beyond what its average position earned. `detectable_sharpe` is the
-    true ratio that would be found four times in five. `foresight` is a strategy whose positions know their own return,
-    with the share of moves that it called right.
+    `drift` says that there is skill, but no more than the series' steady drift gives. `at_rollover` is the log return
+    of each strategy that did not count. `detectable_sharpe` is the true ratio that would be found four times in five.
+    `foresight` is a strategy whose positions know their own return, with the share of moves that it called right.
     """
 
     p_value: Floats
     p_adjusted: Floats
     profit_p_adjusted: Floats
-    beats_drift: bool
+    drift: bool
+    at_rollover: Floats
     detectable_sharpe: float
     foresight: tuple[str, float] | None
 
@@ -37,47 +41,66 @@ def strategy_tests(panel: Panel, given: StrategyReturns, net: Floats) -> Strateg
     profit must also show in the timing. Moves into and out of the rollover, where nobody can deal, earn nothing.
     """
 
-    def p_values(gains: Floats) -> Floats:
-        return np.asarray(special.ndtr(-profit_statistics(gains, given.market)))
+    def corrected(gains: Floats, luck: tuple[Floats, int]) -> Floats:
+        return adjusted_by(*luck, special.ndtr(-profit_statistics(gains, given.market)))
 
     dealable = ~(panel.rollover[given.starts] | panel.rollover[given.ends]) | (given.ends - given.starts > 1)
-    costs = np.array([ledger.costs for ledger in given.ledgers.values()]).T
-    gross = (net + costs) * dealable[:, None]
-    luck, alone = luckiest_statistics(gross), p_values(gross)
-    skill = adjusted_by(*luck, alone)
-    timing, timing_luck = gross, luck
-    if not (given.terms and given.terms.has_carry):
-        timing = gross - _from_drift(given, gross, dealable)
-        timing_luck = luckiest_statistics(timing)
-    profit = np.maximum(skill, adjusted_by(*timing_luck, p_values(timing - costs)))
+    held, gross = None, net
     if given.terms:
-        profit = np.maximum(profit, adjusted_by(*luck, p_values(net)))
-    beats_drift = skill.min() < SIGNIFICANT and adjusted_by(*timing_luck, p_values(timing)).min() < SIGNIFICANT
+        held = np.array([ledger.position for ledger in given.ledgers.values()]).T
+        gross = held * (given.market + given.terms.long_carry)[:, None]
+    costs, at_rollover = gross - net, gross[~dealable].sum(axis=0)
+    gross, market = gross * dealable[:, None], given.market * dealable
+    luck, alone = luckiest_statistics(gross), special.ndtr(-profit_statistics(gross, given.market))
+    skill = timing = adjusted_by(*luck, alone)
+    profit = np.maximum(skill, corrected(net, luck)) if given.terms else skill
+    drifts = abs(mean_test(market).statistic) > _CLEAR_DRIFT
+    if given.terms and given.terms.has_carry:
+        profit = np.maximum(profit, corrected(gross - costs, luck))
+    else:
+        # Interest rates change, and with them the drift, so one that is there is also taken out year by year.
+        years = round(len(net) / max(given.steps_per_year, _SHORTEST_YEAR))
+        for periods in {1, max(years * drifts, 1)}:
+            beyond = gross - _from_average_position(gross, held, market, periods)
+            beyond_luck = luckiest_statistics(beyond)
+            profit = np.maximum(profit, corrected(beyond - costs, beyond_luck))
+            timing = np.maximum(timing, corrected(beyond, beyond_luck)) if drifts else timing
     needed = np.quantile(luck[0], 1 - SIGNIFICANT) + special.ndtri(_POWER)
-    detectable = float(needed * np.sqrt(given.steps_per_year / len(net)))
-    return StrategyTests(alone, skill, profit, bool(beats_drift), detectable, _foresight(given))
+    return StrategyTests(
+        p_value=alone,
+        p_adjusted=skill,
+        profit_p_adjusted=profit,
+        drift=bool(skill.min() < SIGNIFICANT <= min(timing.min(), profit.min())),
+        at_rollover=at_rollover,
+        detectable_sharpe=float(needed * np.sqrt(given.steps_per_year / len(net))),
+        foresight=_foresight(given, market),
+    )
 
 
-def _from_drift(given: StrategyReturns, gross: Floats, dealable: Flags) -> Floats:
-    """What each strategy's average position earned in each step.
+def _from_average_position(gross: Floats, held: Floats | None, market: Floats, periods: int) -> Floats:
+    """What each strategy's average position, in each of so many periods, earned in each step.
 
     Returns alone do not state that position, so it is estimated. Their clock may differ from the series', so the steps
     before and after count too, and each step weighs by the size of its move, since by squares one crash would rule.
     """
-    if given.terms is not None:
-        return np.outer(given.market * dealable, [ledger.position.mean() for ledger in given.ledgers.values()])
-    moves = np.column_stack([np.roll(given.market * dealable, lag) for lag in (-1, 0, 1)])
-    signs = np.sign(moves - np.median(given.market))
-    signs -= signs.mean(axis=0)
-    return np.asarray(moves @ np.linalg.lstsq(signs.T @ moves, signs.T @ gross, rcond=None)[0])
+    earned, moves = np.empty_like(gross), np.column_stack([np.roll(market, lag) for lag in (-1, 0, 1)])
+    for start, end in pairwise(np.arange(periods + 1) * len(market) // periods):
+        rows = slice(start, end)
+        if held is None:
+            signs = np.sign(moves[rows] - np.median(market[rows]))
+            signs -= signs.mean(axis=0)
+            earned[rows] = moves[rows] @ np.linalg.lstsq(signs.T @ moves[rows], signs.T @ gross[rows], rcond=None)[0]
+        else:
+            earned[rows] = np.outer(market[rows], held[rows].mean(axis=0))
+    return earned
 
 
-def _foresight(given: StrategyReturns) -> tuple[str, float] | None:
+def _foresight(given: StrategyReturns, market: Floats) -> tuple[str, float] | None:
     """A strategy that is nearly always right about the next move, in its trades or in its positions, and how often."""
-    rises, falls = np.count_nonzero(given.market > 0), np.count_nonzero(given.market < 0)
+    rises, falls = np.count_nonzero(market > 0), np.count_nonzero(market < 0)
     possible = max(_BEYOND_SKILL, max(rises, falls) / max(rises + falls, 1))  # a crawling peg is easy to call
     for name, ledger in given.ledgers.items() if given.terms else ():
-        for calls in (np.diff(ledger.position, prepend=0.0) * given.market, ledger.position * given.market):
+        for calls in (np.diff(ledger.position, prepend=0.0) * market, ledger.position * market):
             right, made = np.count_nonzero(calls > 0), np.count_nonzero(calls)
             if right > _SURE * made and special.bdtrc(right - 1, made, possible) * len(given.ledgers) < SIGNIFICANT:
                 return name, right / made

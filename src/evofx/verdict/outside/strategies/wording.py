@@ -36,10 +36,18 @@ class StrategyEvidence:
             )
             return Verdict(False, False, name, self.scores.p_adjusted[name], text, doubtful=True)
         tradable = self._profitable and not self.panel.artefacts
-        doubt, caveats = self._on_doubt(), (*untradable_prices(self.panel), impossible_moves(self.panel))
-        text = " ".join(filter(None, [doubt, self._on_skill(), self._on_profit(), *caveats, self._on_power()]))
+        doubt = self._on_doubt()
+        caveats = (self._on_rollover(), *untradable_prices(self.panel), impossible_moves(self.panel))
+        text = " ".join(filter(None, [doubt, self._on_skill(), self._on_profit(doubt), *caveats, self._on_power()]))
         return Verdict(
-            self._skill, tradable, self._best, self._p_value, text, self._drift, doubtful=bool(doubt), trader=self._best
+            self._skill,
+            tradable,
+            self._best,
+            self._p_value,
+            text,
+            self.tests.drift,
+            doubtful=bool(doubt),
+            trader=self._best,
         )
 
     @property
@@ -50,15 +58,16 @@ class StrategyEvidence:
     def _profitable(self) -> bool:
         return bool(self.scores.profit_p_adjusted.min() < SIGNIFICANT)
 
-    @property
-    def _drift(self) -> bool:
-        return self._skill and not self._profitable and not self.tests.beats_drift
-
     @cached_property
     def _best(self) -> str:
         """The highest Sharpe ratio among the strategies that pass the hardest test that any passes."""
         passed = self.scores.profit_p_adjusted if self._profitable else self.scores.p_adjusted
         return str((passed < SIGNIFICANT).idxmax())
+
+    @property
+    def _name(self) -> str:
+        """Backtesters name a strategy by its parameters, which alone do not read as a name."""
+        return f"strategy {self._best}" if self._best[0].isdigit() else self._best
 
     @property
     def _p_value(self) -> float:
@@ -70,21 +79,21 @@ class StrategyEvidence:
         period, before = f"over {len(self.given.ends):,} {word}s", " before costs" if self.given.terms else ""
         odds = p_text(self._p_value) + (f" after allowing for the {count:,} strategies tried" if count > 1 else "")
         if self._skill:
-            return f"Evidence of skill: {period}, {self._best} gained more{before} than luck explains ({odds})."
-        subject = "no strategy gained" if count > 1 else f"{self._best} gained no"
+            return f"Evidence of skill: {period}, {self._name} gained more{before} than luck explains ({odds})."
+        subject = "no strategy gained" if count > 1 else f"{self._name} gained no"
         return f"No evidence of skill: {period}, {subject} more{before} than luck explains ({odds})."
 
-    def _on_profit(self) -> str:
+    def _on_profit(self, doubt: str) -> str:
         best, terms = self.scores.loc[self._best], self.given.terms
         costs = f"after costs of {terms.cost_text}" if terms else "as given"
-        earned = f"{self._best} earned {best['annual_return']:z.1%} a year"
+        earned = f"{self._name} earned {best['annual_return']:z.1%} a year"
         earned += f" (Sharpe {best['sharpe']:z.2f})" if np.isfinite(best["sharpe"]) else ""
         if self._profitable and self.panel.artefacts:
             return f"It is not tradable, although on paper {earned}."
         if self._profitable:
             margin = f", and would break even at {best['break_even_bp']:.1f} bp" if terms else ""
-            return f"It is tradable {costs}: {earned}{margin}."
-        if self._drift:
+            return f"{'If it is real, it' if doubt else 'It'} is tradable {costs}: {earned}{margin}."
+        if self.tests.drift:
             way_out = "Add --rates" if terms else "Judge the positions with --rates"
             return (
                 f"It is not tradable as shown: {earned}, but not reliably more than its average position in "
@@ -92,8 +101,17 @@ class StrategyEvidence:
             )
         return f"Nothing is shown to be tradable {costs}: {'at best, ' * (len(self.scores) > 1)}{earned}."
 
+    def _on_rollover(self) -> str:
+        earned = self.given.ledgers[self._best].net.sum()
+        if not self.tests.at_rollover[list(self.given.ledgers).index(self._best)] > 0.25 * earned > 0:
+            return ""
+        return (
+            "Much of that gain came around the 17:00 rollover in New York, when a wider spread moves the quote and "
+            "nobody can deal at it, so the tests leave it out."
+        )
+
     def _on_doubt(self) -> str:
-        if not self.tests.beats_drift:
+        if not self._skill or self.tests.drift:
             return ""
         best, ledger = self.scores.loc[self._best], self.given.ledgers[self._best]
         figure = f"A Sharpe ratio of {best['sharpe']:.1f}" if best["sharpe"] < 100 else "A gain without risk"
