@@ -122,8 +122,8 @@ def test_our_own_backtest_is_read_as_it_is(tmp_path):
 @pytest.mark.parametrize("units", ["positions", "pnl"])
 def test_riding_a_drift_is_not_tradable(units):
     rate = as_rate(np.random.default_rng(0).normal(0.002, 0.006, 600))
-    held = pd.DataFrame({"long": 1.0, "mostly": np.arange(600) % 9 > 0}, rate.index).astype(float)
-    table = held if units == "positions" else pd.DataFrame(np.expm1(earned(held, rate)), rate.index, held.columns)
+    held = pd.DataFrame({"long": 1.0, "half": 0.5, "mostly": np.arange(600) % 9 > 0}, rate.index).astype(float)
+    table = held if units == "positions" else held.shift().mul(rate.pct_change(), axis="index")
     verdict = evofx.judge(rate, table, units=units).verdict
     assert (verdict.skill, verdict.drift, verdict.tradable) == (True, True, False)
 

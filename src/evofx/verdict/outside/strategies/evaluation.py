@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from evofx.arrays import Floats
 from evofx.data import Panel
 from evofx.jsonable import jsonable
 from evofx.stats.backtest import Performance, growth, performance
@@ -43,7 +44,8 @@ class Selection:
 @dataclass(frozen=True, eq=False)
 class StrategyEvaluation:
     """`scores` has a row a strategy, highest Sharpe ratio first. `returns` are log returns after costs, with a column a
-    strategy in that order, and `market` is the series' own; both are indexed by the `time` at which each step ended.
+    strategy in that order, and `market` is the series' own; both are indexed by the `time` at which each step ended,
+    and the first step began at `start`. `holding_returns` are those of buying one unit and keeping it.
     """
 
     panel: Panel
@@ -51,6 +53,8 @@ class StrategyEvaluation:
     scores: pd.DataFrame
     returns: pd.DataFrame
     market: "pd.Series[float]"
+    start: pd.Timestamp
+    holding_returns: Floats
     holding: Performance
     selection: Selection
     verdict: Verdict
@@ -120,6 +124,8 @@ def judge_strategies(panel: Panel, given: StrategyReturns, units: str) -> Strate
         scores=scores,
         returns=pd.DataFrame(net, times, list(given.ledgers), copy=False)[scores.index],
         market=pd.Series(given.market, times),
+        start=panel.times[given.starts[0]],
+        holding_returns=given.holding.net,
         holding=performance(given.holding, given.steps_per_year),
         selection=selection,
         verdict=verdict,

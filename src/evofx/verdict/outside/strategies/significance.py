@@ -14,6 +14,7 @@ from evofx.verdict.outside.strategies.returns import StrategyReturns
 
 _POWER = 0.8
 _CLEAR_DRIFT = 2  # standard errors
+_MARGIN = 1.1  # or the crumbs that rounding and compounding leave of a steady position could pass for timing
 _SHORTEST_YEAR = 50  # steps, to take an average position over
 _SURE, _BEYOND_SKILL = 0.9, 0.75  # shares of next moves that are called right
 
@@ -61,7 +62,7 @@ def strategy_tests(panel: Panel, given: StrategyReturns, net: Floats) -> Strateg
         # Interest rates change, and with them the drift, so one that is there is also taken out year by year.
         years = round(len(net) / max(given.steps_per_year, _SHORTEST_YEAR))
         for periods in {1, max(years * drifts, 1)}:
-            beyond = gross - _from_average_position(gross, held, market, periods)
+            beyond = gross - _MARGIN * _from_average_position(gross, held, market, periods)
             beyond_luck = luckiest_statistics(beyond)
             profit = np.maximum(profit, corrected(beyond - costs, beyond_luck))
             timing = np.maximum(timing, corrected(beyond, beyond_luck)) if drifts else timing
