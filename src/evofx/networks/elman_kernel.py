@@ -12,19 +12,21 @@ import numpy as np
 
 from evofx.arrays import Floats, Singles
 from evofx.compute.compiling import Step, inlined
-from evofx.compute.vectors import LANES, aligned, convert, fma, fold, item, load, splat, store
+from evofx.compute.vectors import LANES, aligned, convert, fma, fold, item, load, scratch, splat, store
 from evofx.networks.functions import tanh
 from evofx.networks.losses import PROFIT, positions, step_losses, trading_losses
 from evofx.networks.network import Scorer
 from evofx.networks.problem import CHUNK, Problem
 
 _REGISTERS = 24 if LANES == 16 else 12  # of the 32 that AVX-512 has, or of 16
+# Where a unit fills several registers, AVX-512 leaves room for the states too. Other processors do best with two tiles,
+# so that one's sums can be made while the other's tanh is under way.
+_SEVERAL = 16 if LANES == 16 else 2 * _REGISTERS
 _CACHED_WEIGHTS = 8_000
 
 
 class _Workspace(NamedTuple):
     problem: Problem
-    hidden: int
     weights: Singles
     """(tiles, genes of a unit, lanes of a tile). A tile fills the registers; its spare lanes have zero weights."""
     output_weights: Singles
@@ -38,25 +40,24 @@ class _Workspace(NamedTuple):
 
 def scorer(hidden: int, problem: Problem) -> Scorer:
     row, block = 1 + problem.x.shape[1] + hidden, min(max(1 << (problem.batch - 1).bit_length(), LANES), 4 * LANES)
-    while block > 1 and (hidden * block > _REGISTERS * LANES or hidden * row * block > _CACHED_WEIGHTS):
+    while block > 1 and (
+        hidden * block > (_SEVERAL if block > LANES else _REGISTERS) * LANES or hidden * row * block > _CACHED_WEIGHTS
+    ):
         block //= 2
-    registers = -(-hidden * block // LANES)
-    tiles = -(-registers // _REGISTERS)
-    width = LANES * -(-registers // tiles)
+    tiles, span = -(-hidden * block // (_REGISTERS * LANES)), max(block, LANES)
+    width = span * -(-hidden * block // (span * tiles))
     output_weights, sums, states = aligned(3, tiles * width)
     scores = aligned(CHUNK, block), np.zeros(block)
-    work = _Workspace(
-        problem, hidden, aligned(tiles, row, width), output_weights, aligned(block), sums, states, *scores
-    )
-    return Scorer(_kernel(block, width, tiles), work, block)
+    work = _Workspace(problem, aligned(tiles, row, width), output_weights, aligned(block), sums, states, *scores)
+    return Scorer(_kernel(hidden, block, width, tiles), work, block)
 
 
 @inlined
-def _put_on_lanes(work: _Workspace, candidates: Singles, first: int, count: int) -> None:
+def _put_on_lanes(work: _Workspace, candidates: Singles, first: int, count: int, hidden: int) -> None:
     weights, block = work.weights, len(work.totals)
     _, row, width = weights.shape
     for n in range(count):
-        for j in range(work.hidden):
+        for j in range(hidden):
             at = (first + n) * candidates.shape[1] + j * (row + 1)
             tile, lane = divmod(np.uint32(j * block + n), np.uint32(width))
             for gene in range(row):
@@ -66,17 +67,20 @@ def _put_on_lanes(work: _Workspace, candidates: Singles, first: int, count: int)
 
 
 @cache
-def _kernel(block: int, width: int, tiles: int) -> Step:
-    lanes, span = tiles * width, max(block, LANES)
+def _kernel(hidden: int, block: int, width: int, tiles: int) -> Step:
+    lanes, span, in_registers = tiles * width, max(block, LANES), tiles == 1
 
     @Step
     def run(work: _Workspace, candidates: Singles, losses: Floats) -> None:
         problem, weights, outputs = work.problem, work.weights, work.outputs
         steps, inputs = problem.x.shape
-        sums, states = work.sums, work.states
+        if in_registers:
+            sums, states = scratch(lanes, weights), scratch(lanes, weights)
+        else:
+            sums, states = work.sums, work.states
         for first in range(0, len(candidates), block):
             count = min(block, len(candidates) - first)
-            _put_on_lanes(work, candidates, first, count)
+            _put_on_lanes(work, candidates, first, count, hidden)
             totals, held = splat(0.0, block), splat(np.float32(0), block)
             for start in range(0, steps, CHUNK):
                 stop = min(start + CHUNK, steps)
@@ -90,12 +94,12 @@ def _kernel(block: int, width: int, tiles: int) -> Step:
                         for i in range(inputs):
                             units = fma(load(weights, at, width), item(problem.x, t * inputs + i), units)
                             at += width
-                        for k in range(work.hidden):
+                        for k in range(hidden):
                             units = fma(load(weights, at, width), load(states, k * block, block), units)
                             at += width
                         store(sums, tile * width, units)
                     output = splat(np.float32(0), span)
-                    for at in range(0, len(states), span):  # a constant bound would unroll this, and spill
+                    for at in range(0, lanes, span):
                         state = tanh(load(sums, at, span))
                         store(states, at, state)
                         output = fma(state, load(work.output_weights, at, span), output)

@@ -72,7 +72,7 @@ class Problem(NamedTuple):
             raise InputError(
                 f"{candidates:,} networks on {len(x):,} steps is over {MAX_VALUES:,} forecasts. Ask in parts."
             )
-        return cls(x, resets, _NOTHING, _NOTHING, 1.0, SQUARED, 32, np.empty((candidates, len(x)), np.float32))
+        return cls(x, resets, _NOTHING, _NOTHING, 1.0, SQUARED, 16, np.empty((candidates, len(x)), np.float32))
 
     def sign_losses(self) -> SignLosses:
         weights = self.weights

@@ -5,15 +5,17 @@ from typing import NamedTuple
 import numpy as np
 
 from evofx.arrays import Floats, Singles
-from evofx.compute.compiling import Step
-from evofx.compute.vectors import LANES, aligned, convert, fma, fold, item, load, minimum, splat, store, view
-from evofx.networks.functions import LOG2_E, exp2_product
+from evofx.compute.compiling import Step, inlined
+from evofx.compute.vectors import LANES, Vector, aligned, convert, fma, fold, item, load, minimum, splat, store, view
+from evofx.networks.functions import LOG2_E, eighths, exp2_product, weighted_exp2
 from evofx.networks.losses import PROFIT, positions, step_losses, trading_losses
 from evofx.networks.network import Scorer
 from evofx.networks.problem import CHUNK, Problem
 
 _SPAN = 4 * LANES
 _FLOOR = 40.0  # a Gaussian stops falling at 2 ** -40, well short of the slow subnormal numbers
+# With AVX2, multiplications bound the speed, so searches score by table. Forecasts always come from the polynomial.
+_BY_TABLE = LANES == 8
 
 
 class _Workspace(NamedTuple):
@@ -23,6 +25,8 @@ class _Workspace(NamedTuple):
     their costs, and whether a position is carried into them."""
     bells: Singles
     """(hidden, inputs, 3): the centre, the exponent per squared distance, and the squared distance at the floor."""
+    tables: Singles
+    """(hidden, 8), for the output weights."""
     outputs: Singles
     """(1 + _SPAN,): the step before a span, and the span."""
     total: Floats
@@ -41,16 +45,38 @@ def scorer(hidden: int, problem: Problem) -> Scorer:
     for n, column in enumerate(given):
         spans[:whole, n], spans[whole:, n, :rest] = column[: whole * _SPAN].reshape(-1, _SPAN), column[whole * _SPAN :]
     bells = np.zeros((hidden, problem.x.shape[1], 3), np.float32)
-    return Scorer(_run, _Workspace(problem, spans, bells, np.zeros(1 + _SPAN, np.float32), np.zeros(1)), batch=2)
+    tables, outputs = np.zeros((hidden, 8), np.float32), np.zeros(1 + _SPAN, np.float32)
+    return Scorer(_run, _Workspace(problem, spans, bells, tables, outputs, np.zeros(1)), batch=2)
+
+
+@inlined
+def _outputs(work: _Workspace, at: int, candidates: Singles, output_weights: int, by_table: bool) -> Vector:
+    """One candidate's outputs for the span that starts at this place."""
+    bells, (hidden, inputs, _) = work.bells, work.bells.shape
+    bell, output = 0, splat(np.float32(0), _SPAN)
+    for j in range(hidden):
+        weight, table = item(candidates, output_weights + j), load(work.tables, 8 * j, 8)
+        for i in range(inputs):
+            distance, factor = load(work.spans, at + i * _SPAN, _SPAN) - item(bells, bell), item(bells, bell + 1)
+            # Floats that are not negative order as their bits do, and the integer units are idle.
+            floor = view(splat(item(bells, bell + 2), 1), np.int32)
+            squares = view(minimum(view(distance * distance, np.int32), floor), np.float32)
+            if by_table:
+                output = weighted_exp2(squares, factor, table, output)
+            else:
+                output = fma(exp2_product(squares, factor), weight, output)
+            bell += 3
+    return output
 
 
 @Step
 def _run(work: _Workspace, candidates: Singles, losses: Floats) -> None:
     problem, spans, bells = work.problem, work.spans, work.bells
     hidden, inputs, _ = bells.shape
-    zero = splat(np.float32(0), _SPAN)
     for n in range(len(candidates)):
-        genes = n * candidates.shape[1]
+        genes, output_weights = n * candidates.shape[1], (n + 1) * candidates.shape[1] - hidden
+        for j in range(hidden * _BY_TABLE):
+            store(work.tables, 8 * j, eighths(item(candidates, output_weights + j)))
         for i in range(inputs):
             for j in range(hidden):
                 at = genes + 2 * (i * hidden + j)
@@ -61,16 +87,11 @@ def _run(work: _Workspace, candidates: Singles, losses: Floats) -> None:
         for start in range(0, len(spans), CHUNK):
             partial = splat(np.float32(0), LANES)
             for span in range(start, min(start + CHUNK, len(spans))):
-                at, bell, output = span * spans.shape[1] * _SPAN, 0, zero
-                for j in range(hidden):
-                    weight = item(candidates, genes + 2 * inputs * hidden + j)
-                    for i in range(inputs):
-                        distance = load(spans, at + i * _SPAN, _SPAN) - item(bells, bell)
-                        # Floats that are not negative order as their bits do, and the integer units are idle.
-                        floor = view(splat(item(bells, bell + 2), 1), np.int32)
-                        squares = view(minimum(view(distance * distance, np.int32), floor), np.float32)
-                        output = fma(exp2_product(squares, item(bells, bell + 1)), weight, output)
-                        bell += 3
+                at = span * spans.shape[1] * _SPAN
+                if _BY_TABLE and not len(problem.forecasts):
+                    output = _outputs(work, at, candidates, output_weights, True)
+                else:
+                    output = _outputs(work, at, candidates, output_weights, False)
                 if len(problem.forecasts):
                     store(work.outputs, 0, output)
                     for lane in range(min(_SPAN, len(problem.x) - span * _SPAN)):

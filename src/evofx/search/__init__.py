@@ -7,6 +7,7 @@ from evofx.search.evolution import evolve
 from evofx.search.fit import Champion, Convergence, Fit
 from evofx.search.genetic import Genetic
 from evofx.search.greedy import Greedy, Kicked
+from evofx.search.mirrored import MirroredES
 from evofx.search.protocol import Search
 from evofx.search.separable import SeparableCMA
 
@@ -19,6 +20,7 @@ SEARCHES: dict[str, type[Search]] = {
     "haploid": Haploid,
     "cma": CMA,
     "separable-cma": SeparableCMA,
+    "mirrored-es": MirroredES,
 }
 
 __all__ = [
@@ -33,6 +35,7 @@ __all__ = [
     "Greedy",
     "Haploid",
     "Kicked",
+    "MirroredES",
     "Search",
     "SeparableCMA",
     "evolve",

@@ -67,3 +67,12 @@ def select(ranking: Ranking, losses: Floats) -> None:
             slots[np.uintp(at)], ranked[np.uintp(at)] = slots[np.uintp(at - 1)], ranked[np.uintp(at - 1)]
         slots[rank], ranked[rank] = slot, loss
     ranking.scored[0] = 1
+
+
+@inlined
+def rank_afresh(ranking: Ranking, losses: Floats) -> None:
+    """For a search in which no one survives a generation: the first slots become the candidates, fittest first."""
+    ranking.scored[0] = 0
+    for n in range(len(losses)):
+        ranking.slots[n] = n
+    select(ranking, losses)

@@ -12,7 +12,7 @@ from evofx.errors import require_count, require_number
 from evofx.networks import Genome
 from evofx.search.draws import Stream, bell, feasible_gene, stream_from
 from evofx.search.protocol import MAX_POPULATION, require_room
-from evofx.search.ranking import Ranking, select
+from evofx.search.ranking import Ranking, rank_afresh
 
 _NARROWEST, _WIDEST = 1e-5, 1e4
 
@@ -78,10 +78,7 @@ def _ask(state: SeparableState, limit: int) -> Singles:
 @inlined
 def _weigh_the_fittest(state: SeparableState, losses: Floats) -> None:
     ranking, moments = state.ranking, state.moments
-    ranking.scored[0] = 0  # no one survives a generation
-    for n in range(len(losses)):
-        ranking.slots[n] = n
-    select(ranking, losses)
+    rank_afresh(ranking, losses)
     for gene in range(len(state.mean)):
         moments[0, gene] = moments[1, gene] = 0
     for rank in range(len(state.weights)):

@@ -1,0 +1,147 @@
+"""An evolution strategy that tries each random change together with its opposite.
+
+The difference in rank within a pair shows the slope along its change, and the pair's mean rank shows the curvature. The
+centre follows the slopes with momentum. Each gene's deviation follows the curvature, as in a separable natural
+evolution strategy (Schaul, Glasmachers and Schmidhuber, 2011), and all of them grow while successive slopes agree, as
+in CMA-ES. The rates were tuned on searches of small networks, from 1,000 to 16,000 evaluations long.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from evofx.arrays import Floats, Singles
+from evofx.compute.compiling import Step
+from evofx.errors import InputError, require_count, require_number
+from evofx.networks import Genome
+from evofx.search.draws import Stream, bell, feasible_gene, stream_from
+from evofx.search.protocol import MAX_POPULATION, require_room
+from evofx.search.ranking import Ranking, rank_afresh
+
+_NARROWEST, _WIDEST = 1e-5, 30.0  # deviations, in starting scales
+_NARROWEST_WHOLE = 0.2  # a whole-number gene would hardly ever change with less
+
+
+class MirroredState(NamedTuple):
+    genome: Genome
+    step: float
+    momentum: float
+    deviation_rate: float
+    path_rate: float
+    utilities: Floats
+    """Of each rank. They add up to zero."""
+    stream: Stream
+    ranking: Ranking
+    centre: Floats
+    velocity: Floats
+    deviation: Floats
+    path: Floats
+    """The recent slopes, scaled so that each gene's has a variance of 1 where ranks are random."""
+    changes: Floats
+    """(pairs, genes), in deviations."""
+    sums: Floats
+    """(slope | curvature, genes)"""
+    earned: Floats
+    """Each candidate's utility."""
+    candidates: Singles
+
+
+@Step
+def _ask(state: MirroredState, limit: int) -> Singles:
+    genome, changes, (pairs, size) = state.genome, state.changes, state.changes.shape
+    if not state.ranking.scored[0]:
+        for gene in range(size):
+            state.deviation[gene], state.velocity[gene], state.path[gene] = state.step * genome.scale[gene], 0, 0
+    for pair in range(pairs):
+        for gene in range(size):
+            changes[pair, gene] = bell(state.stream)
+    for n in range(2 * pairs):
+        for gene in range(size):
+            change = (1 - 2 * (n & 1)) * state.deviation[gene] * changes[n >> 1, gene]
+            state.candidates[n, gene] = feasible_gene(genome, gene, state.centre[gene] + change)
+    return state.candidates
+
+
+@Step
+def _tell(state: MirroredState, candidates: Singles, losses: Floats) -> int:
+    genome, changes, sums, earned = state.genome, state.changes, state.sums, state.earned
+    pairs, size = changes.shape
+    rank_afresh(state.ranking, losses)
+    for rank in range(2 * pairs):
+        earned[state.ranking.slots[rank]] = state.utilities[rank]
+    for gene in range(size):
+        sums[0, gene] = sums[1, gene] = 0
+    variance = length = 0.0
+    for pair in range(pairs):
+        slope, curvature = earned[2 * pair] - earned[2 * pair + 1], earned[2 * pair] + earned[2 * pair + 1]
+        variance += slope * slope
+        for gene in range(size):
+            sums[0, gene] += slope * changes[pair, gene]
+            sums[1, gene] += curvature * changes[pair, gene] * changes[pair, gene]
+    push = math.sqrt(state.path_rate * (2 - state.path_rate) / variance)
+    for gene in range(size):
+        path = state.path[gene] = (1 - state.path_rate) * state.path[gene] + push * sums[0, gene]
+        length += path * path
+    growth, converged = state.path_rate * min(length / size - 1, 2.0), True
+    for gene in range(size):
+        state.velocity[gene] = state.momentum * state.velocity[gene] + state.deviation[gene] * sums[0, gene]
+        state.centre[gene] = min(max(state.centre[gene] + state.velocity[gene], genome.low[gene]), genome.high[gene])
+        deviation = state.deviation[gene] * math.exp(growth + state.deviation_rate * sums[1, gene])
+        state.deviation[gene] = min(
+            max(deviation, _NARROWEST_WHOLE * genome.integer[gene]), _WIDEST * genome.scale[gene]
+        )
+        converged &= deviation < _NARROWEST * genome.scale[gene]
+    if converged:
+        state.ranking.scored[0] = 0
+        for gene in range(size):
+            state.centre[gene] = genome.origin[gene] + genome.scale[gene] * bell(state.stream)
+    return len(losses)
+
+
+@dataclass(frozen=True)
+class MirroredES:
+    """From the origin, with first changes of `step` starting scales; it restarts elsewhere once it has converged.
+
+    `momentum` is the share of the centre's last move that it keeps.
+    """
+
+    population: int = 16
+    step: float = 0.4
+    momentum: float = 0.65
+
+    ask = staticmethod(_ask)
+    tell = staticmethod(_tell)
+
+    def __post_init__(self) -> None:
+        require_count("population", self.population, 4, MAX_POPULATION)
+        if self.population % 2:
+            raise InputError(f"Candidates come in pairs, so population must be even, not {self.population}.")
+        require_number("step", self.step, 1e-3, _WIDEST)
+        require_number("momentum", self.momentum, 0, 0.99)
+
+    def begin(self, genome: Genome, rng: np.random.Generator) -> MirroredState:
+        require_room(self.population, genome)
+        population, size = int(self.population), genome.size
+        return MirroredState(
+            genome=genome,
+            step=float(self.step),
+            momentum=float(self.momentum),
+            deviation_rate=min(2.7 * math.sqrt(population) / (size + 2), 0.5),
+            path_rate=min(1.2 * math.sqrt(population) / (size + 10), 0.3),
+            utilities=np.linspace(2.45, -2.45, population) / population,
+            stream=stream_from(rng),
+            ranking=Ranking.of(population),
+            centre=genome.origin.astype(np.float64),
+            velocity=np.zeros(size),
+            deviation=np.zeros(size),
+            path=np.zeros(size),
+            changes=np.zeros((population // 2, size)),
+            sums=np.zeros((2, size)),
+            earned=np.zeros(population),
+            candidates=np.zeros((population, size), np.float32),
+        )
+
+    def forget(self, state: MirroredState) -> None:
+        state.ranking.forget()
