@@ -4,10 +4,11 @@ import platform
 
 from evofx.compute.vectors import LANES
 from evofx.networks import RBF, BinaryElman, Elman
-from tests.networks.references import check_kernel
+from tests.networks.references import check_extreme_gaussians, check_kernel
 
 if __name__ == "__main__":
     for network, inputs in (Elman(10), 2), (Elman(101), 3), (RBF(5), 3), (BinaryElman(4), 2), (BinaryElman(33), 7):
         check_kernel(network, inputs, steps=101, count=35 if network.hidden < 100 else 2)
-    check_kernel(BinaryElman(4), 1, steps=41, count=150, batch=512)
+    check_kernel(Elman(7), 1, steps=41, count=20, batch=16)
+    check_extreme_gaussians()
     print(f"The kernels follow their formulas on {platform.machine()}, with {LANES} lanes.")

@@ -87,3 +87,11 @@ def check_kernel(network, inputs, steps, count, batch=64):
     for weights in None, uneven * (np.arange(steps) % 10 < 7):
         losses = kernel_losses(network, candidates, x, y, Profit(costs), weights, resets, batch)
         np.testing.assert_allclose(losses, np.average(traded, axis=1, weights=weights), rtol=2e-5, atol=2e-5)
+
+
+def check_extreme_gaussians():
+    """Searches may score Gaussians by another formula than forecasts use."""
+    widths, centres, weights = np.meshgrid([1e-12, 1e-3, -2, 1e15], [0, 1e15], [0, 1e-38, -3, 1e15])
+    genes, x = np.column_stack([widths.flat, centres.flat, weights.flat]), np.linspace(-4, 4, 129)
+    expected = ((RBF(1).predict(genes, x) - 1) ** 2).mean(axis=1)
+    np.testing.assert_allclose(kernel_losses(RBF(1), genes, x, np.ones(129), "squared"), expected, rtol=2e-5)

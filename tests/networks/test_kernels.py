@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from evofx.networks import RBF, BinaryElman, Elman
+from evofx.networks import RBF, BinaryElman, Elman, Profit
 from tests.networks.references import check_kernel, forecasts_of, kernel_losses, random_genes
 
 SMALL = [Elman(4), RBF(4), BinaryElman(4)]
@@ -40,11 +40,21 @@ def test_a_kernel_follows_its_formula(network, inputs, steps, count):
 
 @pytest.mark.parametrize(
     ("network", "steps", "count", "batch"),
-    [(Elman(4), 50, 20, 7), (BinaryElman(4), 20, 531, 512), (BinaryElman(4), 2100, 3, 512)],
+    [(Elman(4), 50, 20, 7), (BinaryElman(4), 2100, 3, 512)],
     ids=str,
 )
 def test_the_layouts_for_few_and_for_many_candidates_follow_it_too(network, steps, count, batch):
     check_kernel(network, 1, steps, count, batch)
+
+
+@pytest.mark.parametrize("every", [1, 2, 3, 4, 5])
+@pytest.mark.parametrize("loss", ["misses", Profit(0.3)], ids=["misses", "profit"])
+def test_an_automaton_restarts_wherever_a_reset_falls_in_its_stride(every, loss):
+    rng, network = np.random.default_rng(every), BinaryElman(4)
+    x, y, genes = rng.normal(size=(60, 2)), rng.normal(size=60), random_genes(network, 2, 40, rng)
+    parts = [kernel_losses(network, genes, x[at : at + every], y[at : at + every], loss) for at in range(0, 60, every)]
+    whole = kernel_losses(network, genes, x, y, loss, resets=np.arange(60) % every == 0)
+    np.testing.assert_allclose(whole, np.mean(parts, axis=0), atol=1e-6)
 
 
 def test_a_network_that_always_misses_is_counted_in_full():

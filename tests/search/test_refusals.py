@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from evofx import InputError, evolve
-from evofx.networks import RBF, BinaryElman, Elman, Genome
-from evofx.search import CMA, Annealing, Diploid, Genetic, Kicked
+from evofx.networks import RBF, BinaryElman, Elman, Genome, Profit
+from evofx.search import CMA, Annealing, Diploid, Genetic, Kicked, MirroredES
 
 X, Y = np.ones((10, 2)), np.ones(10)
 
@@ -29,6 +29,9 @@ class Shortened(RBF):
         ({"seed": -1}, "seed"),
         ({"penalty": np.nan}, "penalty"),
         ({"loss": "square"}, "Did you mean squared"),
+        ({"loss": Profit(-1)}, "cannot be negative"),
+        ({"loss": Profit([1, 2])}, "cost must have one value for each"),
+        ({"loss": Profit}, r"write Profit\(\)"),
         ({"loss": "qlike", "y": -Y}, "none can be negative"),
         ({"loss": lambda forecasts, y: forecasts[:3]}, "one value for each"),
         ({"loss": lambda forecasts, y: np.nan}, "No candidate had a finite loss"),
@@ -60,6 +63,7 @@ def test_evolve_names_what_is_wrong(change, message):
         (lambda: CMA(10**9), "population"),
         (lambda: Diploid(coding="grey"), "Did you mean gray"),
         (lambda: Annealing(heat=-1), "heat"),
+        (lambda: MirroredES(17), "must be even"),
         (lambda: Kicked(period=0), "period"),
         (lambda: Genome.of(3, origin=11), "low <= origin <= high"),
         (lambda: Elman(4).predict(np.zeros(33), np.ones((5, 3))), "inputs that it was evolved on"),

@@ -70,8 +70,7 @@ class DiskStore:
         toolchain = sys.version, numba.__version__, np.__version__, numba.config.BOUNDSCHECK, processor, _COMPILER
         layouts = [_layout(kind) for kind in getattr(arguments, "args", arguments)]
         key = repr((toolchain, layouts, *_dependencies(self._dispatcher, set())))
-        chosen = os.environ.get("NUMBA_CACHE_DIR")
-        folder = Path(chosen) / "evofx" if chosen else cache_folder() / "compiled"
+        folder = Path(os.environ.get("NUMBA_CACHE_DIR") or cache_folder()) / "compiled"
         return folder / f"{sha256(key.encode()).hexdigest()[:32]}.bin"
 
 

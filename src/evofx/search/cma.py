@@ -14,7 +14,7 @@ from evofx.search.draws import feasible
 from evofx.search.protocol import MAX_POPULATION, require_room
 from evofx.search.separable import SeparableCMA, SeparableState
 
-_MOST_GENES_WITH_COVARIANCE = 200
+_MOST_GENES_WITH_COVARIANCE = 64
 
 
 @cache
@@ -36,7 +36,7 @@ class CMAState:
 class CMA:
     """CMA-ES from the origin, with a first step of `step` starting scales; it restarts once it has converged.
 
-    Beyond 200 genes it runs `SeparableCMA`, since the whole covariance costs the cube of their number.
+    Beyond 64 genes it runs `SeparableCMA`, since the whole covariance costs the cube of their number.
     """
 
     population: int = 32

@@ -48,6 +48,7 @@ def evolve(
     """
     _require_parts("network", network, "genome", "predict")
     _require_parts("search", search, "begin", "ask", "tell")
+    _require_parts("loss", loss)
     require_count("evaluations", evaluations, 1, MAX_EVALUATIONS)
     require_number("penalty", penalty, 0, 1e15)
     if target is not None:

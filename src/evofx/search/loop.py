@@ -15,6 +15,7 @@ from numba import types
 from evofx.arrays import Floats, Singles
 from evofx.compute.compiling import Step, compiled
 from evofx.compute.packing import Packed, PackedType
+from evofx.compute.workers import plain_interrupts
 from evofx.errors import InputError
 from evofx.networks import Genome
 from evofx.networks.checks import numbers
@@ -104,7 +105,10 @@ def runner(
     def run(batch: Batch, budget: int, target: float) -> Batch:
         losses = np.empty(MAX_POPULATION)
         losses[: batch.scored] = batch.losses
-        candidates, scored = loop(*steps, *data, batch.candidates, losses, batch.scored, scorer.batch, budget, target)
+        with plain_interrupts():
+            candidates, scored = loop(
+                *steps, *data, batch.candidates, losses, batch.scored, scorer.batch, budget, target
+            )
         return Batch(candidates.copy(), losses[:scored].copy(), scored)
 
     return run

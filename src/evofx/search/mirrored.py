@@ -82,6 +82,8 @@ def _tell(state: MirroredState, candidates: Singles, losses: Floats) -> int:
             sums[1, gene] += curvature * changes[pair, gene] * changes[pair, gene]
     push = math.sqrt(state.path_rate * (2 - state.path_rate) / variance)
     for gene in range(size):
+        blocked = state.centre[gene] == (genome.high[gene] if sums[0, gene] > 0 else genome.low[gene])
+        sums[0, gene] *= not blocked  # a slope that lasts only because of a bound must not widen the search
         path = state.path[gene] = (1 - state.path_rate) * state.path[gene] + push * sums[0, gene]
         length += path * path
     growth, converged = state.path_rate * min(length / size - 1, 2.0), True
@@ -115,7 +117,7 @@ class MirroredES:
     tell = staticmethod(_tell)
 
     def __post_init__(self) -> None:
-        require_count("population", self.population, 4, MAX_POPULATION)
+        require_count("population", self.population, 12, MAX_POPULATION)
         if self.population % 2:
             raise InputError(f"Candidates come in pairs, so population must be even, not {self.population}.")
         require_number("step", self.step, 1e-3, _WIDEST)
@@ -129,7 +131,7 @@ class MirroredES:
             step=float(self.step),
             momentum=float(self.momentum),
             deviation_rate=min(2.7 * math.sqrt(population) / (size + 2), 0.5),
-            path_rate=min(1.2 * math.sqrt(population) / (size + 10), 0.3),
+            path_rate=min(5 / (size + 10), 0.1),
             utilities=np.linspace(2.45, -2.45, population) / population,
             stream=stream_from(rng),
             ranking=Ranking.of(population),

@@ -15,6 +15,7 @@ SavedState = dict[str, NDArray[Any]]
 
 _FORMAT = 1
 _CHECKSUM = "checksum"
+_LIBRARY_MEAN = "search.optimizer._mean"
 
 
 def digest(*parts: object) -> str:
@@ -38,6 +39,8 @@ def unsealed(start: object) -> SavedState:
     state = {str(key): np.asarray(value) for key, value in start.items()}
     if str(state.pop(_CHECKSUM, "")) != _checksum(state):
         raise InputError("start is damaged, or is not a fit.state from this version of evofx. Start afresh.")
+    if _LIBRARY_MEAN in state:  # model files hold the library's CMA-ES for sizes at which the separable one now runs
+        state["search.mean"] = state[_LIBRARY_MEAN]
     return state
 
 

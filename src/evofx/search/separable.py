@@ -135,7 +135,7 @@ class SeparableCMA:
         require_room(self.population, genome)
         weights = np.log((self.population + 1) / 2 / np.arange(1, self.population // 2 + 1))
         weights /= weights.sum()
-        mean, deviation, p_sigma, p_c = np.zeros((4, genome.size))
+        mean, p_sigma, p_c = np.zeros((3, genome.size))
         z, candidates = np.zeros((2, self.population, genome.size), np.float32)
         return SeparableState(
             genome=genome,
@@ -145,9 +145,9 @@ class SeparableCMA:
             stream=stream_from(rng),
             ranking=Ranking.of(self.population),
             generation=np.zeros(1, np.int64),
-            sigma=np.zeros(1),
+            sigma=np.full(1, float(self.step)),
             mean=mean,
-            deviation=deviation,
+            deviation=np.ones(genome.size),
             p_sigma=p_sigma,
             p_c=p_c,
             z=z,
