@@ -80,7 +80,12 @@ class Settings(TypedDict, total=False):
     ]
     search: Annotated[
         "str | Search | None",
-        Option("--search", str, "NAME", "greedy, annealing, kicked, genetic, diploid, haploid, cma, separable-cma."),
+        Option(
+            "--search",
+            str,
+            "NAME",
+            "greedy, annealing, kicked, genetic, diploid, haploid, cma, separable-cma, mirrored-es.",
+        ),
     ]
     objective: Annotated[
         str, Option("--objective", str, "NAME", "What networks evolve for: error (default) or profit.", default="error")
