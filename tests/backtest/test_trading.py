@@ -90,10 +90,9 @@ def test_sized_positions_filled_at_the_next_open_by_hand():
 
 def test_the_worst_drawdown_and_its_dates():
     terms = terms_of(BARS.close, cost_bp=0)
-    (worst,) = statements.worst_drawdown(terms, terms.hold()).to_dict("records")
-    assert worst == {"depth": pytest.approx(1 - 0.99 / 1.02), "peak": DAYS[2], "trough": DAYS[4], "recovered": DAYS[6]}
+    assert statements.worst_drawdown(terms, terms.hold()) == (pytest.approx(1 - 0.99 / 1.02), *DAYS[[2, 4, 6]])
     flat = terms.trade(Positions(np.zeros(6)))
-    assert statements.worst_drawdown(terms, flat).peak.isna().all()
+    assert statements.worst_drawdown(terms, flat).peak is pd.NaT
     assert statements.trades(terms, flat).empty
 
 

@@ -1,15 +1,26 @@
 """A ledger as a trader reads it: trade by trade, year by year, and its worst drawdown."""
 
 from collections.abc import Callable, Mapping
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from pandas.api.typing import NaTType
 
 from evofx.arrays import Floats
 from evofx.backtest.trading import TradingTerms
 from evofx.stats.backtest import Ledger, drawdown, growth, performance
 
 Statement = Callable[[TradingTerms, Ledger], pd.DataFrame]
+
+
+class Drawdown(NamedTuple):
+    """The share of capital lost from a `peak` to a `trough`, and when that was `recovered`. NaT is never."""
+
+    depth: float
+    peak: pd.Timestamp | NaTType
+    trough: pd.Timestamp | NaTType
+    recovered: pd.Timestamp | NaTType = pd.NaT
 
 
 def stacked(statement: Statement, terms: TradingTerms, ledgers: Mapping[str, Ledger]) -> pd.DataFrame:
@@ -75,12 +86,9 @@ def years(terms: TradingTerms, ledger: Ledger) -> pd.DataFrame:
     )
 
 
-def worst_drawdown(terms: TradingTerms, ledger: Ledger) -> pd.DataFrame:
-    """One row: its `depth`, and the times of the `peak` before it, of its `trough`, and when it was `recovered`."""
+def worst_drawdown(terms: TradingTerms, ledger: Ledger) -> Drawdown:
     lost, rows = np.append(0.0, drawdown(ledger.net)), np.append(terms.steps[0], terms.steps + 1)
     trough, level = int(lost.argmax()), np.flatnonzero(lost <= 0)
     peak, recovered = level[level <= trough][-1], level[level > trough][:1]
-    times = terms.panel.times[rows[[peak, trough, *(recovered if len(recovered) else [trough])]]]
-    known = np.array([True, True, len(recovered) > 0]) & (lost[trough] > 0)
-    moments = {name: times.where(known)[[at]] for at, name in enumerate(("peak", "trough", "recovered"))}
-    return pd.DataFrame({"depth": [lost[trough] + 0.0]} | moments)
+    times = [terms.panel.times[rows[at]] if lost[trough] > 0 else pd.NaT for at in (peak, trough, *recovered)]
+    return Drawdown(float(lost[trough]) + 0.0, *times)

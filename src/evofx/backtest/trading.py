@@ -93,9 +93,10 @@ class TradingTerms:
     def rule_text(self) -> str:
         """How a forecast becomes a position."""
         held = f", and is then held for at least {self.horizon:,} steps" if self.horizon > 1 else ""
+        rollover = " None is changed while spreads are wide around 17:00 in New York." if self.rollover.any() else ""
         if self.settings["plain"]:
-            return f"The position follows the sign of each forecast{held}."
-        return f"A position is taken only when its expected gain pays for the change{held}."
+            return f"A position follows the sign of each forecast{held}.{rollover}"
+        return f"A position is taken only when its expected gain pays for the change{held}.{rollover}"
 
     @property
     def notice(self) -> str:
@@ -103,15 +104,14 @@ class TradingTerms:
         if self.gaps.any():
             dealing = "fills each order at the next bar's open"
         else:
-            dealing = "deals at the price that each forecast starts from, which nobody can do after seeing it"
+            dealing = "deals at the price on which each position is decided, which nobody can do after seeing it"
         if self.panel.rates is None:
             interest = "and carry is left out (add --rates)"
         elif self._without_rates:
             interest = f"and carry is left out of {self._without_rates:,} steps with no interest rate"
         else:
             interest = "and carry is included"
-        rollover = " No model trades while spreads are wide around 17:00 in New York." if self.rollover.any() else ""
-        return f"The backtest {dealing}. Each unit traded costs {self.cost_text}, {interest}.{rollover}"
+        return f"The backtest {dealing}. Each unit traded costs {self.cost_text}, {interest}."
 
     def positions(self, model: str, expected: Floats) -> Positions:
         """For forecasts of the return over the horizon. Each depends on its own step and earlier ones."""

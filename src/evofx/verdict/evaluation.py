@@ -93,8 +93,10 @@ class Evaluation:
     @cached_property
     def drawdowns(self) -> pd.DataFrame | None:
         """By model, its worst drawdown: the `depth`, `peak`, `trough`, and when it was `recovered`."""
-        table = self._statement(statements.worst_drawdown)
-        return None if table is None else table.set_index("model")
+        if (terms := self.terms) is None:
+            return None
+        worst = {name: statements.worst_drawdown(terms, ledger) for name, ledger in self._ledgers(terms).items()}
+        return pd.DataFrame(worst.values(), pd.Index(worst, name="model"))
 
     def _statement(self, statement: statements.Statement) -> pd.DataFrame | None:
         return statements.stacked(statement, self.terms, self._ledgers(self.terms)) if self.terms else None
@@ -162,7 +164,12 @@ def assess(panel: Panel, settings: Settings, contest: Contest, reruns: Reruns | 
     if terms:
         scores.update(profit_scores(contest, terms))
     verdict = Evidence(contest, scores, settings, terms, reruns).verdict()
-    notices = (*panel.notices, terms and terms.notice, rollover_notice(contest), *wrong_units(scores, contest.target))
+    notices = (
+        *panel.notices,
+        terms and f"{terms.rule_text} {terms.notice}",
+        rollover_notice(contest),
+        *wrong_units(scores, contest.target),
+    )
     forecasts = pd.DataFrame({"origin": rows.times, "time": contest.times, "actual": rows.outcomes} | contest.forecasts)
     return Evaluation(
         panel, settings, contest, terms, scores, forecasts, verdict, tuple(filter(None, notices)), reruns=reruns
