@@ -50,6 +50,11 @@ def test_a_model_file_serves_a_horizon_that_it_did_not_learn_and_says_so(model):
     assert np.log(month.high / month.low) == pytest.approx(2 * 1.645 * 0.005 * np.sqrt(21), rel=0.15)
 
 
+def test_an_old_fit_is_named_beside_the_figure(tmp_path):
+    evofx.train(RATE[:500], tmp_path / "m", **MEAN)
+    assert "last fitted" in evofx.forecast(RATE, using=tmp_path / "m").forecast.warnings[-1]
+
+
 def test_a_model_trained_for_a_tenor_is_judged_there_whatever_the_calendar(tmp_path):
     evofx.train(RATE[:-20], tmp_path / "m", horizon="1m", **MEAN)
     for end in range(-20, -1, 6):

@@ -13,7 +13,7 @@ from evofx.errors import InputError
 from evofx.files import expanded
 from evofx.models import line_up
 from evofx.options import flag, given_options
-from evofx.store.live import carry_forward, staleness
+from evofx.store.live import carry_forward
 from evofx.store.model_file import ModelFile, load_model
 from evofx.store.schema import StoredSource
 from evofx.verdict.verdict import Verdict
@@ -42,7 +42,7 @@ def apply_model(path: str | os.PathLike[str], series: SeriesLike, options: Mappi
     request = Request.of({**model.settings, "end": None, "when": model.stored.series.when, **given, **sources})
     panel = request.panel(series, midnight_days=model.stored.data.midnight_days)
     walk = carry_forward(replace(model, settings=model.settings | {"level": request.settings["level"]}), panel)
-    return Applied(walk, model.verdict, (*walk.panel.notices, *staleness(walk)), request.files(path, series))
+    return Applied(walk, model.verdict, (*walk.panel.notices, *walk.staleness), request.files(path, series))
 
 
 def _as_trained(key: str, value: Any, model: ModelFile) -> bool:

@@ -54,6 +54,17 @@ class WalkForward:
         """That of the final fits."""
         return self.schedule.split(min(map(len, self.folds.values())) - 1)
 
+    @property
+    def staleness(self) -> tuple[str, ...]:
+        """A warning, once a saved walk has been carried far past its final fits."""
+        _, _, start, stop = self.last_split
+        if (age := len(self.table) - start) <= 2 * (stop - start):
+            return ()
+        return (
+            f"The model was last fitted {age:,} steps ago, and its verdict is for a refit every {stop - start:,}. "
+            "Run `evofx train` again.",
+        )
+
     @cached_property
     def forecasts(self) -> dict[str, Floats]:
         """One for each of `rows`, by model, in the target's units."""

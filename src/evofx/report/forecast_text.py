@@ -65,6 +65,8 @@ def forecast_sentences(ahead: Forecast) -> str:
     if ahead.p_up is not None and ahead.verdict.best and ahead.support < 1:
         say = f"a weight of {ahead.support:.0%}" if ahead.support else "no weight"
         sentences.append(f"On their record at this horizon, the models' own forecast gets {say}.")
+    if not ahead.support and ahead.rate != ahead.last:
+        sentences.append("The centre carries on the rate's drift of past years.")
     if ahead.volatility is not None:
         sentences.append(f"Volatility is forecast at {volatility_words(ahead)}.")
     if ahead.forward and ahead.interest_rates:

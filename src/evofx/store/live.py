@@ -57,16 +57,6 @@ def _extended(fold: Fold, table: Window, split: Split) -> Fold:
     return replace(fold, forecasts=forecasts[split.start - split.first :])
 
 
-def staleness(walk: WalkForward) -> tuple[str, ...]:
-    _, _, start, stop = walk.last_split
-    if (age := len(walk.table) - start) <= 2 * (stop - start):
-        return ()
-    return (
-        f"The model was last fitted {age:,} steps ago, and its verdict is for a refit every {stop - start:,}. "
-        "Run `evofx train` again.",
-    )
-
-
 def _spliced(stored: StoredModel, fresh: Panel, refit_row: int) -> Panel:
     """The saved rows that the final fit learnt from, then the fresh ones, which may revise the latest prices."""
     saved, name = stored.data, stored.series.name

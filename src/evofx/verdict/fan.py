@@ -35,5 +35,5 @@ def fan(panel: Panel, forecasts: Sequence[Forecast]) -> pd.DataFrame:
     }
     times = panel.times_after(len(steps))
     due = {"due": times + panel.delay} if panel.delay else {}
-    warnings = {"warnings": " ".join(panel.warnings)} if panel.warnings else {}
+    warnings = {"warnings": " ".join(forecasts[0].warnings)} if forecasts[0].warnings else {}
     return pd.DataFrame({"horizon": steps, "time": times, **due, **rates, **warnings})

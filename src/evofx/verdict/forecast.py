@@ -144,7 +144,7 @@ def live_forecast(
         interest_rates=(base, quote) if has_rates else None,
         chances=tuple(_chance(live, last, side, float(rate)) for side, rate in sides),
         exposure=None if asked.exposure is None else _exposure(live, last, level, float(asked.exposure)),
-        warnings=panel.warnings,
+        warnings=(*panel.warnings, *walk.staleness),
         position=models[verdict.trader]["position"] if verdict.trader in models else None,
         models=models,
         verdict=verdict,
