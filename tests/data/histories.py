@@ -19,7 +19,7 @@ def bars_of(closes, seed=0):
 
 def currency_hours(start, end):
     """The starts of the hours, in UTC, from each Sunday at 17:00 in New York to the next Friday at 17:00."""
-    hours = pd.date_range(start, end, freq="h", tz="UTC")
+    hours = pd.date_range(start, end, freq="h", tz="UTC", unit="us")
     return hours[on_server(hours).day_of_week < 5]
 
 

@@ -201,7 +201,7 @@ def test_every_takes_last_values_and_moves_over_the_longer_step():
         (pd.date_range(end="2024-03-08", periods=30), "2024-03-09"),
         (pd.date_range(end="2024-02-29", periods=9, freq="BME"), "2024-03-29"),
         (pd.date_range(end="2024-03-01", periods=9, freq="MS"), "2024-04-01"),
-        (pd.date_range(end="2024-03-08 16:00", periods=80, freq="bh"), "2024-03-11T09:00:00"),
+        (pd.date_range("2024-02-26 09:00", periods=80, freq="bh"), "2024-03-11T09:00:00"),
     ],
 )
 def test_the_next_stamp_skips_closed_times(times, following):

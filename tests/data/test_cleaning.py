@@ -125,6 +125,13 @@ def test_a_crash_stays_data_and_is_named_beside_the_forecast_while_recent(deviat
         assert any("far larger" in warning for warning in panel.warnings) == recent
 
 
+def test_a_crash_through_parity_is_no_inversion():
+    prices = walk(0, deviation=0.003)
+    prices *= 1.05 / prices.iloc[-2]
+    prices.iloc[-1] = 0.953
+    assert "near its inverse" in align(load(prices)).warnings[0]
+
+
 def test_a_plausible_move_that_reverts_stays():
     prices = walk(0)
     prices.iloc[200] *= 1.04

@@ -27,8 +27,13 @@ def test_a_currencys_hours_follow_new_yorks_clocks(zone):
 
 
 def test_a_market_that_never_shuts_gets_no_stamp_twice():
-    hours = pd.date_range("2023-12-01", periods=9000, freq="h", tz="Europe/Berlin")
+    hours = pd.date_range("2023-12-01", periods=9000, freq="h", tz="Europe/Berlin", unit="us")
     assert panel_on(hours[:900]).times_after(8100).equals(hours[900:])
+
+
+def test_a_horizon_of_too_many_steps_is_refused():
+    with pytest.raises(InputError, match="over 1,000,000 steps"):
+        panel_on(pd.date_range("2024-03-04", periods=60, freq="s")).steps_to("1y")
 
 
 def test_the_ecbs_calendar_is_foreseen_with_or_without_its_name():
@@ -47,7 +52,7 @@ def test_steps_to_a_horizon(horizon, steps):
 
 def test_steps_to_a_horizon_of_hours_and_of_months():
     hours = panel_on(currency_hours("2024-01-01", "2024-02-07 11:00"))
-    assert [hours.steps_to(each) for each in ("4h", "1w", "2024-02-07", "2024-02-07T15:00+01:00")] == [4, 120, 12, 3]
+    assert [hours.steps_to(each) for each in ("4h", "1w", "2024-02-07", "2024-02-07T15:00+01:00")] == [4, 120, 12, 2]
     months = panel_on(pd.date_range(end="2023-02-28", periods=30, freq="BME"))
     assert [months.steps_to(each) for each in ("1m", "3m", "1y", "2023-12-31")] == [1, 3, 12, 10]
 
@@ -71,7 +76,6 @@ def test_the_usual_steps_in_a_tenor(times, steps):
         ("2024-03-08", "not after the last price"),
         ("2024-02-30", "as a date for --horizon"),
         ("4h", "shorter than a step"),
-        ("9999-01-01", "over 1,000,000 steps"),
         *((each, "Cannot read") for each in (0, -1, 2.5, True, "soon", "0w", "")),
     ],
 )

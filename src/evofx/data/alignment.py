@@ -40,7 +40,7 @@ def align(
     findings = list(own.findings)
     findings += check_steps(own.reading, step, returns, target.timing.early[rows], target.in_rollover(rows, step))
     if period[-1] == len(target.times) - 1:
-        findings += target.check_age(times, rows[-1], step)
+        findings += target.check_age(times, rows[-1], step, own.delay)
     if inputs and target.timing.doubt:
         findings.append(Finding(target.name, "timing", Effect.NOTE, target.timing.doubt))
 

@@ -124,7 +124,9 @@ def _jump_findings(reading: Reading, step: Step, jumps: list[Jump], *, is_target
     def move(jump: Jump) -> str:
         before, after = reading.values[jump.row - 1 : jump.row + 1]
         line = "" if reading.ecb else f" ({reading.origin.unit} {reading.rows[jump.row]})"
-        return f"from {before:.6g} to {after:.6g} on {label(reading.times[jump.row], step)}{line}"
+        mirrored = jump.cause == "doubtful" and abs(np.log(before * after)) < 0.15 * abs(np.log(after / before))
+        remark = ", near its inverse," if mirrored else ""
+        return f"from {before:.6g} to {after:.6g}{remark} on {label(reading.times[jump.row], step)}{line}"
 
     def listed(found: list[Jump]) -> str:
         largest = sorted(found, key=lambda jump: -abs(np.log(reading.values[jump.row] / reading.values[jump.row - 1])))

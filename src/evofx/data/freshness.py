@@ -57,7 +57,7 @@ def check_age(reading: Reading, last: str, ends: np.datetime64, next_ends: np.da
     """`ends` and `next_ends` are the latest that the last price, labelled `last`, and the next can be observed."""
     if next_ends < now():
         cure = "; `evofx data update` fetches newer rates" if reading.ecb and reading.refreshable else ""
-        text = f"it ends on {last} and the next step is already past, so a forecast is not from today{cure}"
+        text = f"its last price is of {last} and the next step is already past, so a forecast is not from today{cure}"
         yield Finding(reading.name, "past", Effect.WARNING, text)
     elif ends - now() > max(5 * DAY, 2 * pd.Timedelta(next_ends - ends)):
         text = f"its last row is dated in the future, on {last}; if that is a slip or a projection, use --to"

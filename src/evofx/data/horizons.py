@@ -10,7 +10,7 @@ import pandas as pd
 
 from evofx.data.period import moment_of
 from evofx.data.schedule import MOST_STEPS
-from evofx.data.steps import DAY, DAYS_A_YEAR, HOUR, Step, dates, label, wall_clock
+from evofx.data.steps import DAY, DAYS_A_YEAR, HOUR, TICK, Step, dates, label, wall_clock
 from evofx.errors import InputError
 
 _SPANS = {"min": HOUR / 60, "h": HOUR, "d": DAY, "w": 7 * DAY}
@@ -18,14 +18,24 @@ _MONTHS = {"m": 1, "y": 12}
 
 
 def steps_to(
-    horizon: int | str | date, times: pd.DatetimeIndex, step: Step, after: Callable[[int], pd.DatetimeIndex]
+    horizon: int | str | date,
+    times: pd.DatetimeIndex,
+    step: Step,
+    delay: pd.Timedelta,
+    after: Callable[[int], pd.DatetimeIndex],
 ) -> int:
-    """How many of the stamps that `after` gives come nearest to a tenor or a date."""
+    """How many of the stamps that `after` gives come nearest to a tenor or a date.
+
+    A time of day is that of the price, which is `delay` after its stamp. A date alone means its last row.
+    """
     last = times[-1]
     if isinstance(horizon, date) or re.match(r"\d{8}|\w+[-/. ]\w+[-/., ]+\d|\d{4}-", str(horizon).strip()):
         end = moment_of(horizon if isinstance(horizon, date) else str(horizon), "--horizon")
         end = (end.tz_convert(last.tz) if end.tz and last.tz else end).tz_localize(None)
-        end = end if step.intraday else pd.Timestamp.combine(end.date(), last.time())
+        if not step.intraday:
+            end = pd.Timestamp.combine(end.date(), last.time())
+        elif end + TICK != (end + TICK).normalize():
+            end -= delay
     else:
         number, unit = _count_and_unit(horizon, "or a date (2030-06-28)")
         if unit is None:
@@ -36,7 +46,7 @@ def steps_to(
     span = end - last.tz_localize(None)
     if span <= pd.Timedelta(0):
         raise InputError(
-            f"The horizon {horizon} is not after the last price, of {label(last, step)}. Give a later one."
+            f"The horizon {horizon} is not after the last price, of {label(last + delay, step)}. Give a later one."
         )
     stamps = wall_clock(after(min(int(span / step.length) + 2, MOST_STEPS)))
     if stamps[-1] < end:

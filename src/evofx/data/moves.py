@@ -14,6 +14,7 @@ Cause = Literal["units", "inverted", "split", "size", "doubtful"]
 LONGEST_BAD_RUN = 5
 _LEAST_MOVE = 0.02  # in logs; a smaller move is never questioned
 _WINDOW, _SHORT_WINDOW, _FIRST_ROWS = 60, 10, 20
+_LEAST_INVERSION = 0.13  # nearer to parity, the inverse is only an ordinary crash away
 _QUIETEST = 1e-4
 _SPLITS = np.log([*(1 / shares for shares in (2, 3, 4, 5, 6, 7, 8, 15, 20)), 3, 4, 5, 6, 8, 15, 20])
 
@@ -82,7 +83,7 @@ def _cause(before: float, after: float, deviation: float, step: Step, *, gapped:
     off_units = abs(move - tens * np.log(10)) if tens else np.inf
     # A real crash through parity ends near the inverse too, so the match must be close however wild the market.
     mirrored = abs(after + before) < min(slack, off_units, max(0.04 * np.sqrt(max(1, step.length / DAY)), 0.1 * size))
-    if mirrored and size > max(10 * deviation, 0.05):
+    if mirrored and size > max(10 * deviation, _LEAST_INVERSION):
         return "inverted"
     if off_units < slack:
         return "units"

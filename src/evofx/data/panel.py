@@ -109,7 +109,7 @@ class Panel:
 
     def steps_to(self, horizon: int | str | date) -> int:
         """The steps from the last row to a horizon: a count, a tenor such as 2w, 3m or 1y, or a later date."""
-        return horizons.steps_to(horizon, self.times, self.spacing, self.times_after)
+        return horizons.steps_to(horizon, self.times, self.spacing, self.delay, self.times_after)
 
     def label(self, timestamp: pd.Timestamp) -> str:
         return steps.label(pd.Timestamp(timestamp), self.spacing)

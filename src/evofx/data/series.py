@@ -67,7 +67,7 @@ class Series:
             mended = clean_input(reading, step, self.kind)
             rows = mended.rows
             findings += [*mended.findings, *check_holes(self.name, self.times[rows], step)]
-        return (*findings, *self.check_age(self.times[rows], rows[-1], step))
+        return (*findings, *self.check_age(self.times[rows], rows[-1], step, self.timing.delay))
 
     @property
     def notices(self) -> tuple[str, ...]:
@@ -94,13 +94,13 @@ class Series:
     def in_rollover(self, rows: Integers, step: steps.Step) -> Flags:
         return in_rollover(self.market_times(rows), step, zoned=self.timing.observed.exact, side=self.reading.side)
 
-    def check_age(self, times: pd.DatetimeIndex, row: int, step: steps.Step) -> Iterator[Finding]:
+    def check_age(self, times: pd.DatetimeIndex, row: int, step: steps.Step, delay: pd.Timedelta) -> Iterator[Finding]:
         """`times` are the stamps in use, a `step` apart, and the last of them holds the price of `row`."""
         ends = self.timing.observed.latest[row]
         if self.step.length > steps.DAY and dated_early(self.times, self.step):
             ends += self.step.length.to_timedelta64()
         gap = times_after(times, step, 1, ecb=self.reading.ecb)[0] - times[-1]
-        return check_age(self.reading, steps.label(times[-1], step), ends, ends + gap.to_timedelta64())
+        return check_age(self.reading, steps.label(times[-1] + delay, step), ends, ends + gap.to_timedelta64())
 
 
 def build_series(reading: Reading, given: Parts, source: str | None) -> Series:
