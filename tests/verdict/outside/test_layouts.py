@@ -58,6 +58,7 @@ def test_several_steps_as_columns_or_by_a_column_of_horizons():
     wide = pd.DataFrame({"origin": RATE.index} | {f"mine_h{h}": h * GUESS.to_numpy() for h in (1, 2, 5)})
     assert_forecasts(evofx.judge(RATE, wide), 1)
     assert_forecasts(evofx.judge(RATE, wide, horizon=5), 5)
+    assert_forecasts(evofx.judge(RATE, (5 * GUESS).rename("mine t+5").rename_axis("origin")), 5)
     long = pd.DataFrame({"origin": RATE.index, "horizon": "1w", "mine": 5 * GUESS.to_numpy()})
     assert_forecasts(evofx.judge(RATE, long), 5)
     by_time = pd.DataFrame({"time": RATE.index[2:], "mine": 2 * GUESS.to_numpy()[:-2]})

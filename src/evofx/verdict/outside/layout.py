@@ -9,15 +9,16 @@ import pandas as pd
 
 from evofx.arrays import Flags, Integers
 from evofx.data import Panel
+from evofx.data.reader.headers import fold
 from evofx.errors import InputError
 from evofx.verdict.outside.dates import locate
 
 if TYPE_CHECKING:
     from evofx.data.reader.typed_table import TypedTable
 
-_ORIGIN, _TIME, _STEPS = ("origin", "cutoff"), ("time", "ds"), ("horizon", "h", "step", "steps", "steps ahead")
-_SERIES = ("unique_id", "item_id", "series", "symbol", "ticker", "pair")
-_STEP_SUFFIX = re.compile(r"(?i)(?:(.*?)[ _.-]+)?(?:h|horizon|step|t ?\+)[ _.=]?(\d+)")
+_ORIGIN, _TIME, _STEPS = ("origin", "cutoff"), ("time", "ds"), ("horizon", "h", "step", "steps", "stepsahead")
+_SERIES = ("uniqueid", "itemid", "series", "symbol", "ticker", "pair")
+_STEP_SUFFIX = re.compile(r"(?i)(?:(.*?)[ _.-]+)?(?:h|step|(horizon|t ?\+))[ _.=]?([1-9]\d*)")
 _MOST_COLUMNS = 20_000
 
 
@@ -45,22 +46,27 @@ class OutsideTable:
         return pd.DatetimeIndex(self.dates[role]) if role in self.dates else None
 
 
+def bare(name: object) -> str:
+    """Only the letters and digits, in lower case, so that `EUR/USD` matches `eurusd`."""
+    return fold(str(name).removesuffix("=X")).replace(" ", "")
+
+
 def outside_table(typed: "TypedTable", panel: Panel, plain_dates: str | None = None) -> OutsideTable:
     """The rows about the panel's series, oldest first. `plain_dates` is what dates under another header mean."""
     frame, title = typed.frame, typed.origin.title
-    numbered = [name for name in frame.select_dtypes("number") if name.lower() in (*_SERIES, "quantile")]
+    numbered = [name for name in frame.select_dtypes("number") if bare(name) in (*_SERIES, "quantile")]
     frame = frame.assign(**{name: frame[name].astype("category").map("{:g}".format) for name in numbered})
-    dates, headers = _dates(frame, title, plain_dates), frame.columns.str.lower()
+    dates, headers = _dates(frame, title, plain_dates), frame.columns.map(bare)
     if plain_dates is None and len(ahead := frame.columns[headers.isin(_STEPS)]):
         if len(dates.columns) == 1:
             dates["steps"] = _steps(frame[ahead[0]], panel, title)
         frame = frame.drop(columns=ahead)
-    values, labels = frame.select_dtypes("number"), frame.select_dtypes("category")
+    values, labels = frame.select_dtypes("number").rename(columns={"Y": "y"}), frame.select_dtypes("category")
     if values.columns.empty:
         raise InputError(f"{title} has no column of numbers. Give each model or strategy a column beside its dates.")
     table = OutsideTable(title, dates, values, cross_validated="cutoff" in headers and "y" in values)
     for name, column in labels.items():
-        if str(name).lower() in _SERIES or (_repeats(table.dates).any() and _names_series(column, panel)):
+        if bare(name) in _SERIES or (_repeats(table.dates).any() and (column.map(bare) == bare(panel.name)).any()):
             table = _one_series(table, column.loc[table.dates.index], panel)
     table = table[table.dates.notna().all(axis="columns").to_numpy()]
     if _repeats(table.dates).any():
@@ -68,7 +74,7 @@ def outside_table(typed: "TypedTable", panel: Panel, plain_dates: str | None = N
     if (twice := _repeats(table.dates)).any():
         lines = table.dates.index[(table.dates == table.dates[twice].iloc[0]).all(axis="columns")]
         raise InputError(f"{typed.origin.at(*lines[:2])}: the same {' and '.join(table.dates)} twice. Keep one row.")
-    if plain_dates is None and len(table.dates.columns) == 1:
+    if plain_dates is None and not table.cross_validated and "steps" not in table.dates:
         table = _step_by_step(table)
     first = table.dates.iloc[:, 0]
     return table if first.is_monotonic_increasing else table[first.argsort(kind="stable").to_numpy()]
@@ -76,7 +82,7 @@ def outside_table(typed: "TypedTable", panel: Panel, plain_dates: str | None = N
 
 def _dates(frame: pd.DataFrame, title: str, plain_dates: str | None) -> pd.DataFrame:
     dated = frame.select_dtypes(["datetime", "datetimetz"])
-    headers = {name.lower(): name for name in reversed(dated.columns)}
+    headers = {bare(name): name for name in reversed(dated.columns)}
     roles = {
         role: dated[headers[found[0]]]
         for role, names in (("origin", _ORIGIN), ("time", _TIME))
@@ -102,7 +108,7 @@ def _dates(frame: pd.DataFrame, title: str, plain_dates: str | None) -> pd.DataF
 
 def _steps(column: "pd.Series[Any]", panel: Panel, title: str) -> "pd.Series[float]":
     """A column of horizons may hold tenors, such as 3m."""
-    steps = (column if column.dtype.kind == "f" else column.map(panel.steps_to)).astype(float)
+    steps = (column if column.dtype.kind == "f" else column.map(panel.steps_in)).astype(float)
     if len(odd := steps[(steps < 1) | (steps % 1 > 0) | (steps > len(panel.times))]):
         raise InputError(f"{title} has a {column.name} of {odd.iloc[0]:g}. Give whole steps of {panel.name}, from 1.")
     return steps
@@ -114,22 +120,17 @@ def _repeats(dates: pd.DataFrame) -> Flags:
     return np.zeros(len(dates), bool) if in_order else dates.duplicated().to_numpy()
 
 
-def _names_series(labels: "pd.Series[str]", panel: Panel) -> str | None:
-    """The label that is the series' name, as EUR/USD is that of eurusd.csv."""
-    own = re.sub(r"[\W_]", "", panel.name.lower())
-    return next((label for label in labels.cat.categories if re.sub(r"[\W_]|=x$", "", label.lower()) == own), None)
-
-
 def _one_series(table: OutsideTable, labels: "pd.Series[str]", panel: Panel) -> OutsideTable:
     """Of several series, the one with the panel's name, or else the one whose outcomes are nearest to it."""
-    if (count := labels.nunique()) < 2:
+    keys = labels.map(bare)
+    if (count := keys.nunique()) < 2:
         return table
-    chosen = _names_series(labels, panel)
+    chosen = bare(panel.name) if (keys == bare(panel.name)).any() else None
     if chosen is None and table.cross_validated and (times := table.stamps("time")) is not None:
         rows, exact = locate(panel, times)
         prices, returns = np.where(exact, np.take([panel.prices, panel.returns], rows, axis=1, mode="clip"), np.nan)
         gaps = pd.DataFrame({"prices": prices, "logs": np.log(prices), "returns": returns, "percent": 100 * returns})
-        gaps = gaps.sub(table.values.y.to_numpy(), axis="index").abs().groupby(labels.to_numpy()).median()
+        gaps = gaps.sub(table.values.y.to_numpy(), axis="index").abs().groupby(keys.to_numpy()).median()
         chosen = str(gaps.min(axis="columns").fillna(np.inf).idxmin())
     if chosen is None:
         raise InputError(
@@ -137,10 +138,10 @@ def _one_series(table: OutsideTable, labels: "pd.Series[str]", panel: Panel) -> 
             "Keep the rows of the one to judge."
         )
     notice = (
-        f"{table.title} holds {count:,} series, and only {chosen} is judged. If you judge each in turn, expect one "
-        "verdict in twenty to find skill by luck."
+        f"{table.title} holds {count:,} series, and only {labels[keys == chosen].iloc[0]} is judged. If you judge each "
+        "in turn, expect one verdict in twenty to find skill by luck."
     )
-    return replace(table[(labels == chosen).to_numpy()], notices=(*table.notices, notice))
+    return replace(table[(keys == chosen).to_numpy()], notices=(*table.notices, notice))
 
 
 def _side_by_side(table: OutsideTable, labels: pd.DataFrame) -> OutsideTable:
@@ -157,15 +158,21 @@ def _side_by_side(table: OutsideTable, labels: pd.DataFrame) -> OutsideTable:
 
 
 def _step_by_step(table: OutsideTable) -> OutsideTable:
-    """Columns such as `lstm h1` and `lstm h2` are one model's forecasts of several steps, and become rows."""
-    by_step: dict[int, dict[str, pd.Series[float]]] = {}
-    for name, column in table.values.items():
-        found = _STEP_SUFFIX.fullmatch(str(name))
-        model, step = (found[1] or "forecast", int(found[2])) if found else (str(name), 0)
-        by_step.setdefault(step, {})[model] = column
-    plain = by_step.pop(0, {})
-    if len(by_step) < 2 or 1 not in by_step:
+    """Columns such as `lstm h1` and `lstm h2` are one model's forecasts of several steps, and become rows.
+
+    Without a first step, a name such as `lstm h32` may as well count hidden units.
+    """
+    parts = {name: found for name in table.values.columns if (found := _STEP_SUFFIX.fullmatch(name))}
+    steps = sorted({int(found[3]) for found in parts.values()})
+    if steps in ([], [1]):
         return table
-    by_step[1] = plain | by_step[1]
-    dates = pd.concat(table.dates.assign(steps=step) for step in by_step)
+    if steps[0] > 1 and all(found[1] and not found[2] for found in parts.values()):
+        doubt = (
+            f"The number in `{next(iter(parts))}` is not read as a horizon. If it is one, write `horizon {steps[0]}`."
+        )
+        return replace(table, notices=(*table.notices, doubt))
+    by_step = {step: {} for step in steps} | {steps[0]: dict(table.values.drop(columns=list(parts)).items())}
+    for name, found in parts.items():
+        by_step[int(found[3])][found[1] or "forecast"] = table.values[name]
+    dates = pd.concat(table.dates.iloc[:, :1].assign(steps=step) for step in steps)
     return replace(table, dates=dates, values=pd.concat(map(pd.DataFrame, by_step.values())))

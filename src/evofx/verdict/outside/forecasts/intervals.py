@@ -6,6 +6,8 @@ from itertools import pairwise
 
 import pandas as pd
 
+from evofx.verdict.outside.layout import bare
+
 _END = re.compile(
     r"(?i)(?:(?P<model>.+?)[ _.-]+)?(?:(?P<low>lo|low|lower)|hi|high|upper)(?:[ _.-]?bound)?[ _.-]*(?P<level>[\d.]+)?%?"
 )
@@ -13,7 +15,7 @@ _QUANTILE = re.compile(
     r"(?i)(?:(?P<model>.+?)[ _.-]+)??(?P<mark>ql|q|p|quantile)?[ _-]?(?P<share>\d*\.?\d+)(?P<sign>%)?"
 )
 _MEDIAN = re.compile(r"(?i)(?P<model>.+?)[ _.-]+median")
-_OWNERS = ("ensemble", "mean", "point forecast", "predictions", "forecast", "median")
+_OWNERS = ("ensemble", "mean", "pointforecast", "predictions", "forecast", "median")
 _PROPHET_LEVEL = 0.8
 
 
@@ -60,19 +62,18 @@ def split_intervals(values: pd.DataFrame) -> tuple[pd.DataFrame, list[Interval],
         if key not in pairs and (name in quantiles or key[0] in ("", *values, *medians))
     ]
     centres = values.drop(columns=[*medians.values(), *loose, *(name for p in pairs.values() for name in p.values())])
-    named = {name.lower(): name for name in centres}
-    owner = next((named[name] for name in _OWNERS if name in named), "forecast")
-    owner = centres.columns[0] if len(centres.columns) == 1 else owner
-    intervals = [Interval(model or owner, level, pair[True], pair[False]) for (model, level), pair in pairs.items()]
-    missing = {model or owner: values[name] for model, name in medians.items()}
+    named = {bare(name): name for name in centres.columns}
+    owners = list(named.values()) if len(named) == 1 else [named[name] for name in _OWNERS if name in named]
+    named[""] = owners[0] if owners else "forecast"  # of the ranges that name no model
+    intervals = [
+        Interval(named.get(bare(model), model), at, pair[True], pair[False]) for (model, at), pair in pairs.items()
+    ]
+    missing = {named.get(bare(model), model): values[name] for model, name in medians.items()}
     for each in sorted(intervals, key=lambda each: each.level or 0):
         if each.model not in missing and each.model not in centres:
             missing[each.model] = (values[each.low] + values[each.high]) / 2
-    return (
-        centres.assign(**{model: centre for model, centre in missing.items() if model not in centres}),
-        intervals,
-        loose,
-    )
+    centres = centres.assign(**{model: centre for model, centre in missing.items() if model not in centres})
+    return centres, intervals, loose
 
 
 def _quantiles(values: pd.DataFrame) -> dict[str, tuple[str, float]]:
@@ -82,17 +83,14 @@ def _quantiles(values: pd.DataFrame) -> dict[str, tuple[str, float]]:
     by_model: dict[str, dict[float, str]] = {}
     for name in map(str, values):
         found = _QUANTILE.fullmatch(name)
-        if found and (found["mark"] or found["sign"] or "0." in f"0{found['share']}"[:3]):
+        if found and (found["mark"] or found["sign"] or found["share"].startswith(("0.", "."))):
             by_model.setdefault(found["model"] or "", {})[_share(found["share"])] = name
     quantiles = {}
     for model, names in by_model.items():
         shares = sorted(names)
         rising = all(_in_order(values, names[a], names[b]) for a, b in pairwise(shares))
-        if (
-            shares[0] > 0
-            and shares[-1] < 1
-            and ((rising and shares[0] < 0.5 < shares[-1]) or "_ql" in names[shares[0]])
-        ):
+        evident = (rising and shares[0] < 0.5 < shares[-1]) or "_ql" in names[shares[0]]
+        if evident and shares[0] > 0 and shares[-1] < 1:
             quantiles |= {name: (model, share) for share, name in names.items()}
     return quantiles
 

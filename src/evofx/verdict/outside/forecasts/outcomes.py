@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from evofx.arrays import Floats
+from evofx.arrays import Flags, Floats, Integers
 from evofx.targets import Window
 from evofx.verdict.outside.forecasts.units import UNITS, in_target_units, stated_in
 
@@ -57,8 +57,8 @@ def derived_columns(values: pd.DataFrame, rows: Window) -> list[str]:
     for errors, tolerance in _errors(stated, rows):
         for columns, quantities in ((stated, errors), (size, np.abs(errors)), (np.sqrt(size), np.abs(errors))):
             sources, matched = _nearest(columns, quantities, tolerance)
-            mutual = matched[sources - 1] & (sources[sources - 1] - 1 == np.arange(len(sources))) & (sources > 0)
-            derived |= matched & ~(mutual & (likeness < likeness[sources - 1]))
+            mutual = (sources >= 0) & matched[sources] & (sources[sources] == np.arange(len(sources)))
+            derived |= matched & ~(mutual & (likeness < likeness[sources]))
     return [str(name) for name in values.columns[derived]]
 
 
@@ -75,8 +75,10 @@ def _errors(stated: Floats, rows: Window) -> Iterator[tuple[Floats, float]]:
             yield errors, _TOLERANCE * np.abs(errors[:, 0]).mean()
 
 
-def _nearest(columns: Floats, quantities: Floats, tolerance: float) -> tuple[np.ndarray, np.ndarray]:
-    """For each column, the quantity that it is most like, other than its own error, and whether it is a multiple."""
+def _nearest(columns: Floats, quantities: Floats, tolerance: float) -> tuple[Integers, Flags]:
+    """For each column, the other whose error it is most like (-1: no change), and whether it is a multiple of that
+    or of the move.
+    """
     cosines = np.abs(_directions(columns).T @ _directions(quantities))
     np.fill_diagonal(cosines[:, 1:], 0)
     sources = cosines.argmax(axis=1)
@@ -89,7 +91,7 @@ def _nearest(columns: Floats, quantities: Floats, tolerance: float) -> tuple[np.
             if len(column) >= 10 and np.std(quantity) > 3 * tolerance:
                 misses = np.abs(column * np.median(quantity / column) - quantity)
                 matched[number] |= np.mean(misses <= tolerance) > 0.9
-    return sources, matched
+    return sources - 1, matched
 
 
 def _directions(columns: Floats) -> Floats:

@@ -7,7 +7,7 @@ from evofx.arrays import Integers
 from evofx.backtest.trading import HOLDING
 from evofx.data import Panel
 from evofx.errors import InputError
-from evofx.verdict.outside.layout import OutsideTable
+from evofx.verdict.outside.layout import OutsideTable, bare
 
 _CLOSES = ("close", "adj close", "price")
 _OF_A_BAR = (*_CLOSES, "open", "high", "low", "volume", "bid", "ask", "spread")
@@ -16,7 +16,7 @@ _SAMPLE = 500
 
 def is_equity_curve(headers: "pd.Index[str]") -> bool:
     """Whether they are those of backtesting.py's equity curve."""
-    return {"Equity", "DrawdownPct"} <= set(headers)
+    return {"equity", "drawdownpct"} <= set(map(bare, headers))
 
 
 def strategy_columns(panel: Panel, given: OutsideTable, part: str, rows: Integers) -> tuple[pd.DataFrame, list[str]]:
@@ -26,7 +26,7 @@ def strategy_columns(panel: Panel, given: OutsideTable, part: str, rows: Integer
     """
     values = pd.DataFrame(given.values.to_numpy(float), columns=given.values.columns).dropna(axis="columns", how="all")
     if is_equity_curve(values.columns):
-        values = values.drop(columns="DrawdownPct")
+        values = values.loc[:, values.columns.map(bare) != "drawdownpct"]
     elif (own := f"{HOLDING} {part}") in values:
         values = values.drop(columns=own).filter(regex=f" {part}$").rename(columns=lambda name: name[: -len(part) - 1])
     values = values.drop(columns=["time", HOLDING], errors="ignore")
