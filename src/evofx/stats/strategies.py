@@ -107,7 +107,8 @@ def best_set(returns: Floats) -> Flags:
 def sharpe_ratios(returns: Floats) -> Floats:
     """A step's mean over its deviation, and zero for a strategy whose return never varies."""
     varies = np.ptp(returns, axis=0) > 0
-    return np.divide(returns.mean(axis=0), returns.std(axis=0, ddof=1), out=np.zeros(len(varies)), where=varies)
+    means, deviations = returns.mean(axis=0), returns.std(axis=0, ddof=1)
+    return np.asarray(np.divide(means, deviations, out=np.zeros(len(varies)), where=varies))
 
 
 def luckiest_sharpe(sharpes: Floats) -> float:

@@ -31,7 +31,9 @@ def locate(panel: Panel, stamps: pd.DatetimeIndex) -> tuple[Integers, Flags]:
     our_days, days = dates(wall_clock(panel.times)), dates(wall_clock(stamps))
     if (period := _PERIODS.get(panel.step)) is None:
         return _search(our_days.view(np.int64), days.view(np.int64))
-    rows, exact = _search(*(pd.DatetimeIndex(each).to_period(period).array.asi8 for each in (our_days, days)))
+    rows, exact = _search(
+        *(pd.DatetimeIndex(each).to_period(period).astype("int64").to_numpy() for each in (our_days, days))
+    )
     late = exact & (np.busday_offset(days, 0, roll="backward") > our_days.take(rows, mode="clip"))
     return rows + late, exact & ~late
 

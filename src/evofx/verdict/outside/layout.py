@@ -54,7 +54,7 @@ def bare(name: object) -> str:
 def outside_table(typed: "TypedTable", panel: Panel, plain_dates: str | None = None) -> OutsideTable:
     """The rows about the panel's series, oldest first. `plain_dates` is what dates under another header mean."""
     frame, title = typed.frame, typed.origin.title
-    numbered = [name for name in frame.select_dtypes("number") if bare(name) in (*_SERIES, "quantile")]
+    numbered = [name for name in frame.select_dtypes("number").columns if bare(name) in (*_SERIES, "quantile")]
     frame = frame.assign(**{name: frame[name].astype("category").map("{:g}".format) for name in numbered})
     dates, headers = _dates(frame, title, plain_dates), frame.columns.map(bare)
     if plain_dates is None and len(ahead := frame.columns[headers.isin(_STEPS)]):
@@ -73,11 +73,13 @@ def outside_table(typed: "TypedTable", panel: Panel, plain_dates: str | None = N
         table = _side_by_side(table, labels.loc[table.dates.index])
     if (twice := _repeats(table.dates)).any():
         lines = table.dates.index[(table.dates == table.dates[twice].iloc[0]).all(axis="columns")]
-        raise InputError(f"{typed.origin.at(*lines[:2])}: the same {' and '.join(table.dates)} twice. Keep one row.")
+        raise InputError(
+            f"{typed.origin.at(*lines[:2])}: the same {' and '.join(table.dates.columns)} twice. Keep one row."
+        )
     if plain_dates is None and not table.cross_validated and "steps" not in table.dates:
         table = _step_by_step(table)
     first = table.dates.iloc[:, 0]
-    return table if first.is_monotonic_increasing else table[first.argsort(kind="stable").to_numpy()]
+    return table if first.is_monotonic_increasing else table[first.argsort(kind="stable").to_numpy(np.int64)]
 
 
 def _dates(frame: pd.DataFrame, title: str, plain_dates: str | None) -> pd.DataFrame:
@@ -103,7 +105,7 @@ def _dates(frame: pd.DataFrame, title: str, plain_dates: str | None) -> pd.DataF
             f"{title} has several columns of dates ({', '.join(dated.columns[:3])}), as a list of trades does. "
             "Give a row for each step, with its dates headed `origin` or `time`."
         )
-    return pd.DataFrame(roles or {plain_dates: dated.iloc[:, 0]})
+    return pd.DataFrame(roles or {str(plain_dates): dated.iloc[:, 0]})
 
 
 def _steps(column: "pd.Series[Any]", panel: Panel, title: str) -> "pd.Series[float]":
@@ -150,8 +152,8 @@ def _side_by_side(table: OutsideTable, labels: pd.DataFrame) -> OutsideTable:
         long = pd.concat([table.dates, names.astype(str).rename("name")], axis="columns")
         if names.nunique() * len(table.values.columns) <= _MOST_COLUMNS and not long.duplicated().any():
             wide = table.values.set_axis(pd.MultiIndex.from_frame(long)).unstack("name")
-            alone = len(table.values.columns) == 1
-            headers = [name if alone else f"{name} {column}" for column, name in wide.columns]
+            columns, owners = wide.columns.get_level_values(0), wide.columns.get_level_values(1)
+            headers = owners if len(table.values.columns) == 1 else owners + " " + columns
             values = pd.DataFrame(wide.to_numpy(), columns=headers)
             return replace(table, dates=wide.index.to_frame(index=False), values=values, cross_validated=False)
     return table
@@ -171,7 +173,8 @@ def _step_by_step(table: OutsideTable) -> OutsideTable:
             f"The number in `{next(iter(parts))}` is not read as a horizon. If it is one, write `horizon {steps[0]}`."
         )
         return replace(table, notices=(*table.notices, doubt))
-    by_step = {step: {} for step in steps} | {steps[0]: dict(table.values.drop(columns=list(parts)).items())}
+    by_step: dict[int, dict[str, pd.Series[float]]] = {step: {} for step in steps}
+    by_step[steps[0]] = {name: table.values[name] for name in table.values.columns if name not in parts}
     for name, found in parts.items():
         by_step[int(found[3])][found[1] or "forecast"] = table.values[name]
     dates = pd.concat(table.dates.iloc[:, :1].assign(steps=step) for step in steps)

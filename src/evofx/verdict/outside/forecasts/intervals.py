@@ -85,7 +85,7 @@ def _quantiles(values: pd.DataFrame) -> dict[str, tuple[str, float]]:
         found = _QUANTILE.fullmatch(name)
         if found and (found["mark"] or found["sign"] or found["share"].startswith(("0.", "."))):
             by_model.setdefault(found["model"] or "", {})[_share(found["share"])] = name
-    quantiles = {}
+    quantiles: dict[str, tuple[str, float]] = {}
     for model, names in by_model.items():
         shares = sorted(names)
         rising = all(_in_order(values, names[a], names[b]) for a, b in pairwise(shares))

@@ -52,7 +52,7 @@ def derived_columns(values: pd.DataFrame, rows: Window) -> list[str]:
         return []
     # A return less its forecast is the error, and less the error is the forecast. The error is more like the move.
     likeness = np.abs(_directions(stated).T @ _directions(rows.actual[:, None]))[:, 0]
-    likeness += [bool(_ERROR.search(name)) for name in values]
+    likeness += [bool(_ERROR.search(name)) for name in values.columns]
     size, derived = np.abs(stated), np.zeros(stated.shape[1], bool)
     for errors, tolerance in _errors(stated, rows):
         for columns, quantities in ((stated, errors), (size, np.abs(errors)), (np.sqrt(size), np.abs(errors))):

@@ -30,10 +30,10 @@ def strategy_columns(panel: Panel, given: OutsideTable, part: str, rows: Integer
     elif (own := f"{HOLDING} {part}") in values:
         values = values.drop(columns=own).filter(regex=f" {part}$").rename(columns=lambda name: name[: -len(part) - 1])
     values = values.drop(columns=["time", HOLDING], errors="ignore")
-    if (infinite := np.isinf(values).any()).any():
+    if (infinite := values.abs().max() == np.inf).any():
         raise InputError(f"{values.columns[infinite][0]} has an infinite value. Correct it, or leave the cell empty.")
     sample = np.flatnonzero((rows > 0) & (rows < len(panel.times)))[:: max(1, len(rows) // _SAMPLE)]
-    ratios = values.iloc[sample] / panel.prices[rows[sample], None]
+    ratios = values.iloc[sample].div(panel.prices[rows[sample]], axis="index")
     # A constant offset, as between a bid and a mid, does not make it another price.
     strays = (ratios - ratios.median()).abs().median() / np.abs(np.nan_to_num(panel.returns)).mean().clip(1e-12)
     matching = (strays < 0.1) & ((ratios.median() - 1).abs() < 0.002) & (values.iloc[sample].std() > 0)

@@ -71,7 +71,8 @@ def _from_positions(panel: Panel, given: OutsideTable, settings: Settings) -> St
     held = values.ffill().fillna(0).to_numpy(float)[latest].T * (starts < closed[latest])
     terms = TradingTerms.of(panel, starts, settings)
     ledgers = {
-        name: terms.trade(Positions(each)) for name, each in zip(values, np.ascontiguousarray(held), strict=True)
+        name: terms.trade(Positions(each))
+        for name, each in zip(values.columns, np.ascontiguousarray(held), strict=True)
     }
     if carried := np.count_nonzero(taken[latest] != starts) + _gaps(values):
         notices.append(f"Where a date or a cell is missing ({carried:,} times), the position before it is kept.")
@@ -117,7 +118,9 @@ def _from_results(panel: Panel, given: OutsideTable, units: str) -> StrategyRetu
     starts = np.append(max(ends[0] - gap, 0), ends[:-1])
     path, times = np.cumsum(np.nan_to_num(panel.returns)), panel.times[ends]
     market, unit = path[ends] - path[starts], np.ones(len(ends))
-    ledgers = {name: trade(unit, each, 0.0) for name, each in zip(values, np.ascontiguousarray(gains.T), strict=True)}
+    ledgers = {
+        name: trade(unit, each, 0.0) for name, each in zip(values.columns, np.ascontiguousarray(gains.T), strict=True)
+    }
     if outside := np.count_nonzero(~inside):
         notices.append(f"Rows left out, for lying outside the period of {panel.name}: {outside:,}.")
     if gaps := _gaps(values):

@@ -98,7 +98,7 @@ def _from_average_position(gross: Floats, held: Floats | None, market: Floats, p
 
 def _foresight(given: StrategyReturns, market: Floats) -> tuple[str, float] | None:
     """A strategy that is nearly always right about the next move, in its trades or in its positions, and how often."""
-    rises, falls = np.count_nonzero(market > 0), np.count_nonzero(market < 0)
+    rises, falls = int(np.sum(market > 0)), int(np.sum(market < 0))
     possible = max(_BEYOND_SKILL, max(rises, falls) / max(rises + falls, 1))  # a crawling peg is easy to call
     for name, ledger in given.ledgers.items() if given.terms else ():
         for calls in (np.diff(ledger.position, prepend=0.0) * market, ledger.position * market):

@@ -120,7 +120,7 @@ class StrategyEvidence:
             return too_good and f"{too_good}: check that no trade used later prices, and that open trades are counted."
         # An edge that is held for many steps should survive being acted on one step late.
         position, market = ledger.position, self.given.market
-        kept = ratio(position[:-1] @ market[1:], position @ market)
+        kept = ratio(np.dot(position[:-1], market[1:]), np.dot(position, market))
         fleeting = kept < 0.5 and np.diff(position).var() < 0.5 * position.var()
         opening = too_good or ("The gain comes right after each trade" if fleeting else "")
         return opening and (
