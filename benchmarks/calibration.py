@@ -153,7 +153,7 @@ def main() -> None:
     parser.add_argument("--rows", type=int, default=1800)
     parser.add_argument("--horizon", type=int, nargs="+", default=[1, 5, 21, 63])
     parser.add_argument("--kind", nargs="+", help="of noise; by default all")
-    parser.add_argument("--seed", type=int, default=100_000, help="the first; nothing was tuned on the default")
+    parser.add_argument("--seed", type=int, default=200_000, help="the first; nothing was tuned on the default")
     parser.add_argument("--model", nargs="+")
     parser.add_argument("--train", type=int)
     parser.add_argument("--jobs", type=int)

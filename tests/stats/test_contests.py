@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from scipy import signal
 
+from benchmarks.calibration import persistent
 from evofx import InputError
 from evofx.stats.contests import accuracy_tests, bets_on, information_tests
 from evofx.stats.losses import qlike
@@ -19,10 +20,6 @@ def judged(returns, forecast, horizon=1, every=1):
 def alarms(draw, trials=400):
     rng = np.random.default_rng(7)
     return np.mean([draw(rng).p_value[0] < 0.05 for _ in range(trials)])
-
-
-def persistent(rng, decay, size):
-    return signal.lfilter([np.sqrt(1 - decay**2)], [1, -decay], rng.normal(size=size + 500))[500:]
 
 
 @pytest.mark.parametrize(("horizon", "every"), [(1, 1), (21, 1), (63, 1), (63, 21), (5, 10)])
@@ -83,6 +80,16 @@ def test_equally_good_lasting_variance_forecasts_tie(decay, horizon):
         return accuracy_tests(one, [other], horizon)
 
     assert 0.005 <= alarms(draw) <= 0.06
+
+
+def test_an_average_of_a_twins_squares_is_no_better_than_of_the_rates_own():
+    def draw(rng):
+        squares = (np.exp(0.5 * persistent(rng, 0.995, ROWS)) * rng.normal(size=(2, ROWS))) ** 2
+        realised = np.convolve(squares[0], np.ones(5) / 5, "valid")[FIRST + 1 :]
+        own, twin = qlike(realised, signal.lfilter([0.06], [1, -0.94], squares)[:, FIRST:-5])
+        return accuracy_tests(own, [twin], 5)
+
+    assert alarms(draw, 600) <= 0.065
 
 
 def test_a_real_lead_in_accuracy_is_found():

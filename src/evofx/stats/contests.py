@@ -1,7 +1,8 @@
 """The two tests that decide a contest: whether forecasts carry information, and whether they are more accurate.
 
 A rare bad step that the test period happened to miss makes any mean look safer than it is. So both tests charge each
-model for one more step as bad as the worst on record, less the best: nothing, where good and bad luck are alike.
+model for one more step as bad as its worst on record. For a direction the best is set against it, so that nothing is
+charged where rises and falls are alike. Leads in loss are lopsided even then, so they pay in full.
 """
 
 from collections.abc import Iterable, Sequence
@@ -31,6 +32,12 @@ class Tests:
     p_value: Floats
     p_adjusted: Floats
     critical: float
+
+    def and_also(self, statistic: Floats) -> "Tests":
+        """The same, for models that must pass a second test too, with these normal statistics."""
+        p_value = scipy.special.ndtr(-statistic)
+        worse = np.maximum(self.p_value, p_value), np.maximum(self.p_adjusted, p_value)
+        return Tests(np.minimum(self.statistic, statistic), *worse, self.critical)
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,10 +110,10 @@ def accuracy_tests(rival_loss: Floats, losses: Iterable[Floats], overlap: int = 
     """
     require_cases(rows := len(rival_loss))
     leads = np.array([rival_loss - loss for loss in losses])
-    total, span = leads.sum(axis=1), min(overlap, rows)
-    worst = np.array([_worst_less_best(lead, span) for lead in leads])
+    total, span = leads.sum(axis=1), min(2 * overlap - 1, rows)
+    worst = np.array([_worst_lead(lead, span) for lead in leads])
     leads -= (total / rows)[:, None]
-    cosines = min(int(np.clip(rows // _ROWS_PER_COSINE, _FEWEST_COSINES, _MOST_COSINES)), max(rows // (2 * span), 1))
+    cosines = min(int(np.clip(rows // _ROWS_PER_COSINE, _FEWEST_COSINES, _MOST_COSINES)), max(rows // (2 * overlap), 1))
     blocks = np.add.reduceat(leads, np.linspace(0, rows, min(_BLOCKS, rows), endpoint=False, dtype=int), axis=1)
     swings = scipy.fft.dct(blocks, norm="ortho")[:, 1 : cosines + 1]
     lasting = _quotient(total + worst, blocks.shape[1] * np.mean(swings**2, axis=1) + worst**2)
@@ -126,11 +133,10 @@ def _volatility_before(returns: Floats) -> Floats:
     return before
 
 
-def _worst_less_best(leads: Floats, span: int) -> float:
-    """One shock is in the outcomes of `span` rows, so it is their sum that counts."""
+def _worst_lead(leads: Floats, span: int) -> float:
+    """A shock reaches every row whose outcome overlaps the one that it hit most, so it is their sum that counts."""
     totals = np.concatenate([[0], np.cumsum(leads)])
-    sums = totals[span:] - totals[:-span]
-    return min(0.0, float(sums.min() + sums.max()))
+    return min(0.0, float(np.min(totals[span:] - totals[:-span])))
 
 
 def _quotient(total: Floats, variance: Floats) -> Floats:

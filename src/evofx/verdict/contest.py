@@ -11,6 +11,7 @@ from evofx.arrays import Flags, Floats, Integers
 from evofx.backtest.walk_forward import WalkForward
 from evofx.data import Panel
 from evofx.stats.contests import Bets, Tests, accuracy_tests, bets_on, information_tests
+from evofx.stats.significance import mean_test
 from evofx.targets import Target, Window
 
 _ROUNDING = 1e-14  # a forecast this near to no change is no change, written to a file and read back
@@ -87,13 +88,13 @@ class Contest:
         """Of the contenders. A direction must carry information; anything else must beat every benchmark."""
         if self.target.directional:
             return information_tests(self._bets)
-        each = [self.more_accurate(self.contenders, self.scored[name]) for name in self.target.benchmarks]
-        return Tests(
-            statistic=np.min([tests.statistic for tests in each], axis=0),
-            p_value=np.max([tests.p_value for tests in each], axis=0),
-            p_adjusted=np.max([tests.p_adjusted for tests in each], axis=0),
-            critical=each[-1].critical,
-        )
+        *weaker, strongest = sorted(self.target.benchmarks, key=lambda name: -self.loss(self.scored[name]).mean())
+        tests = self.more_accurate(self.contenders, self.scored[strongest])
+        # A lead on a weaker benchmark comes in a few long spells, which the test for lasting luck would not believe.
+        for rival in (self.loss(self.scored[name]) for name in weaker):
+            leads = [mean_test(rival - self.loss(self.scored[name])).statistic for name in self.contenders]
+            tests = tests.and_also(np.array(leads) / np.sqrt(self.overlap))
+        return tests
 
     @cached_property
     def ranked(self) -> list[str]:
