@@ -40,6 +40,8 @@ class OutsideTable:
         return len(self.dates)
 
     def __getitem__(self, rows: Integers | Flags) -> Self:
+        if rows.dtype == bool and rows.all():  # the usual case, in which a million rows need no copy
+            return self
         return replace(self, dates=self.dates.iloc[rows], values=self.values.iloc[rows])
 
     def stamps(self, role: str) -> pd.DatetimeIndex | None:
@@ -79,7 +81,7 @@ def outside_table(typed: "TypedTable", panel: Panel, plain_dates: str | None = N
     if plain_dates is None and not table.cross_validated and "steps" not in table.dates:
         table = _step_by_step(table)
     first = table.dates.iloc[:, 0]
-    return table if first.is_monotonic_increasing else table[first.argsort(kind="stable").to_numpy(np.int64)]
+    return table if first.is_monotonic_increasing else table[np.asarray(first.argsort(kind="stable"), np.int64)]
 
 
 def _dates(frame: pd.DataFrame, title: str, plain_dates: str | None) -> pd.DataFrame:

@@ -1,12 +1,13 @@
 """Which of a file's columns are forecasts and which are ranges, all in the target's units."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from evofx.arrays import Floats
+from evofx.arrays import Flags, Floats
 from evofx.backtest.trading import HOLDING
 from evofx.errors import InputError
 from evofx.models.lineup import RESERVED_COLUMNS
@@ -31,6 +32,10 @@ class ForecastColumns:
     ends: dict[str, Floats]
     confirmed: bool
     notices: list[str]
+
+    def __getitem__(self, rows: Flags) -> Self:
+        forecasts, ends = ({name: each[rows] for name, each in part.items()} for part in (self.forecasts, self.ends))
+        return replace(self, forecasts=forecasts, ends=ends)
 
 
 def forecast_columns(given: OutsideTable, rows: Window, units: str | None) -> ForecastColumns:

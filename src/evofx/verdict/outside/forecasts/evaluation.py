@@ -30,7 +30,7 @@ def judge_forecasts(
     steps = matched.dates["first"].to_numpy()
     _require_enough(panel, given, len(steps), f"match the series at a horizon of {horizon}")
     table = tabulate(panel, target_named(settings["target"], horizon), plain=True)
-    rows = table[steps]
+    rows = table[steps[0] : steps[-1] + 1] if (np.diff(steps) == 1).all() else table[steps]  # a slice is no copy
     columns = forecast_columns(matched, rows, units)
     if asked is None:
         _require_clear_horizon(panel, given, columns, rows, float(np.median(np.diff(steps))))
@@ -38,14 +38,13 @@ def judge_forecasts(
     _require_enough(panel, given, int(kept.sum()), "match a step and have every model's forecast")
     notices = [*matched.notices, *columns.notices]
     if not kept.all():
-        rows, steps = rows[np.flatnonzero(kept)], steps[kept]
+        rows, steps, columns = rows[np.flatnonzero(kept)], steps[kept], columns[kept]
         notices.append(f"Forecast rows left out, for a missing value: {np.count_nonzero(~kept):,}.")
     ours = {name: each[steps] for name, each in table.target.benchmark_forecasts(table).items()}
-    theirs = {name: each[kept] for name, each in columns.forecasts.items()}
-    contest = Contest(panel, rows, outcome_times(panel, horizon)[steps], ours | theirs, made_elsewhere=True)
+    contest = Contest(panel, rows, outcome_times(panel, horizon)[steps], ours | columns.forecasts, made_elsewhere=True)
     judged, ranges = assess(panel, settings, contest), None
     if columns.intervals:
-        ranges, on_levels = score_intervals(columns, kept, contest, settings["level"])
+        ranges, on_levels = score_intervals(columns, contest, settings["level"])
         judged = replace(judged, ranges=main_record(ranges, contest.ranked))
         notices += on_levels
     notices.append("evofx cannot see how these forecasts were made, nor how many others were tried and dropped.")

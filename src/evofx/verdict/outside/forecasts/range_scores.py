@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from evofx.arrays import Flags
 from evofx.backtest.prediction import DEFAULT_LEVEL
 from evofx.errors import InputError
 from evofx.stats.ranges import RangeRecord, score_ranges
@@ -14,10 +13,8 @@ from evofx.verdict.contest import Contest
 from evofx.verdict.outside.forecasts.columns import ForecastColumns
 
 
-def score_intervals(
-    columns: ForecastColumns, kept: Flags, contest: Contest, level: float | None
-) -> tuple[pd.DataFrame, list[str]]:
-    """A row for each model and level, and notices. The contest has the `kept` rows.
+def score_intervals(columns: ForecastColumns, contest: Contest, level: float | None) -> tuple[pd.DataFrame, list[str]]:
+    """A row for each model and level, and notices.
 
     `no-change` is a normal range around the last price, as wide as recent moves suggest.
     """
@@ -26,9 +23,7 @@ def score_intervals(
         stated = ", ".join(f"{each:g}" for each in sorted(set(levels.values())))
         if not (levels := {interval: each for interval, each in levels.items() if np.isclose(each, level)}):
             raise InputError(f"The file has no range at --level {level:g}. Its levels are {stated}.")
-    ranges = [
-        (each.model, at, columns.ends[each.low][kept], columns.ends[each.high][kept]) for each, at in levels.items()
-    ]
+    ranges = [(each.model, at, columns.ends[each.low], columns.ends[each.high]) for each, at in levels.items()]
     for at in set(levels.values()):
         half_width = special.ndtri(0.5 + at / 2) * contest.rows.scale
         ranges.append(("no-change", at, -half_width, half_width))
