@@ -1,7 +1,9 @@
 """The function that judges forecasts and strategies made elsewhere, and its two kinds of result."""
 
+import json
 import os
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, Unpack
 
@@ -16,7 +18,7 @@ from evofx.errors import InputError, require_choice
 from evofx.jsonable import jsonable
 from evofx.options import OPTIONS, Options, flag
 from evofx.report import judge_text
-from evofx.report.saved import Saved
+from evofx.report.saved import Saved, files_of
 from evofx.report.terminal import stack
 from evofx.verdict.outside.forecasts.evaluation import judge_forecasts
 from evofx.verdict.outside.forecasts.units import UNITS
@@ -85,7 +87,9 @@ def judge(
         panel, typed = request.panel(series), reading.result()
     units = units or ("equity" if is_equity_curve(typed.frame.columns) else None)
     if units not in STRATEGY_UNITS:
-        evaluation, ranges = judge_forecasts(panel, outside_table(typed, panel), request.settings, units)
+        level = request.settings["level"] or (_saved_level(forecasts) if "low" in typed.frame else None)
+        settings = request.settings | {"level": level}
+        evaluation, ranges = judge_forecasts(panel, outside_table(typed, panel), settings, units)
         return replace(JudgeResult.of(evaluation, request, "judge", series, *arguments), range_scores=ranges)
     if unused := [key for key in _OF_FORECASTS_ONLY if request.given.get(key) not in (None, 0, "return")]:
         raise InputError(f"{flag(unused[0])} is for forecasts, and means nothing with --as {units}. Leave it out.")
@@ -93,3 +97,12 @@ def judge(
     judged = judge_strategies(panel, strategy_returns(panel, table, request.settings, units), units)
     command = command_line("judge", series_word(series, request.given), *arguments, given=request.given)
     return StrategiesResult(**vars(judged), command=command, files_read=request.files(series, forecasts))
+
+
+def _saved_level(forecasts: object) -> float | None:
+    """The level of `low` and `high` in our own forecasts.csv, which only the result.json beside it states."""
+    for path in files_of(forecasts):
+        with suppress(OSError, ValueError, LookupError, TypeError):
+            if path.name == "forecasts.csv":
+                return float(json.loads(path.with_name("result.json").read_bytes())["ranges"]["level"])
+    return None

@@ -121,7 +121,7 @@ def test_numbers_in_names_are_not_taken_for_quantiles():
 
 def test_our_own_forecasts_at_a_horizon_get_the_same_scores(tmp_path):
     rate = patterned().rate
-    ours = evofx.evaluate(rate, models=["linear"], horizon=5)
+    ours = evofx.evaluate(rate, models=["linear"], horizon=5, level=0.8)
     ours.save(tmp_path)
     judged = evofx.judge(rate, tmp_path / "forecasts.csv")
     pd.testing.assert_frame_equal(judged.scores, ours.scores.drop(columns="train_fit"))

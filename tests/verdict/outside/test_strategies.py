@@ -3,10 +3,12 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from typer.testing import CliRunner
 
 import evofx
 from benchmarks.planted import as_rate
 from benchmarks.strategies import earned, skill_free, with_edge
+from evofx.cli import app
 
 RATE, POSITIONS, _ = skill_free("gaussian", 0, days=300, count=4)
 PNL = pd.DataFrame(np.expm1(earned(POSITIONS, RATE)), RATE.index, POSITIONS.columns)
@@ -27,6 +29,15 @@ def test_one_good_strategy_among_200_is_found_and_the_table_is_cut_to_the_top(tm
     assert len(pd.read_csv(tmp_path / "strategies.csv")) == 200
     assert json.loads((tmp_path / "result.json").read_text())["selection"]["count"] == 200
     assert pd.read_csv(tmp_path / "equity.csv").s77.iloc[-1] == pytest.approx(1 + result.scores.total_return["s77"])
+
+
+def test_the_command_takes_strategies(tmp_path):
+    RATE.to_csv(tmp_path / "rate.csv")
+    POSITIONS.to_csv(tmp_path / "rules.csv")
+    words = ["judge", tmp_path / "rate.csv", tmp_path / "rules.csv", "--as", "positions", "--cost-bp", "2", "--json"]
+    printed = json.loads(CliRunner().invoke(app, list(map(str, words))).stdout)
+    expected = evofx.judge(RATE, POSITIONS, units="positions", cost_bp=2).scores.sharpe.to_dict()
+    assert {name: row["sharpe"] for name, row in printed["models"].items()} == pytest.approx(expected)
 
 
 def test_sized_positions_pay_for_each_change():
