@@ -32,7 +32,7 @@ _DAILY_MOVE, _TICKS_A_BAR, _FIRST_JUDGED = 0.006, 24, 1000
 def crashes(seed: int, rows: int) -> pd.Series:
     """Small steady gains that pay exactly for a crash of 15 usual moves about once a year."""
     rng, chance = np.random.default_rng([seed, 10]), 0.004
-    return 100 * as_rate(_DAILY_MOVE * (rng.normal(size=rows) - 15 * ((rng.random(rows) < chance) - chance)))
+    return as_rate(_DAILY_MOVE * (rng.normal(size=rows) - 15 * ((rng.random(rows) < chance) - chance)))
 
 
 def bars(seed: int, rows: int) -> pd.DataFrame:
@@ -91,9 +91,11 @@ class Trials:
         self._print("returns", [self._row("a slow cause", self._slow_cause)])
 
     def edge(self) -> None:
-        noise = [KINDS["garch"](seed, self.rows) for seed in self.seeds[:5]]
+        days = pd.bdate_range(end="2025-12-31", periods=self.rows)
+        noise = [planted(RULES["noise"], seed, self.rows).rate.set_axis(days) for seed in self.seeds[:5]]
         stated = evofx.screen(noise, **self.options).table.detectable_r_squared.mean()
-        found = self._passes(planted(RULES["linear"], seed, self.rows, np.sqrt(stated)).rate for seed in self.seeds)
+        edges = (planted(RULES["linear"], seed, self.rows, np.sqrt(stated)).rate for seed in self.seeds)
+        found = self._passes(each.set_axis(days) for each in edges)
         print_table(["rows", "stated R²", "series", "found"], [(self.rows, f"{stated:.2%}", len(self.seeds), found)])
 
     def _print(self, subject: str, rows: Iterable[Row]) -> None:

@@ -1,5 +1,6 @@
 """Forecasts beside their outcomes, and the tests between them."""
 
+from bisect import bisect
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -19,18 +20,24 @@ _ROUNDING = 1e-14  # a forecast this near to no change is no change, written to 
 
 @dataclass(frozen=True, eq=False)
 class Contest:
-    """Forecasts, in the target's units, of rows whose outcomes came at `times`. Rows need not be consecutive."""
+    """Forecasts, in the target's units, of rows whose outcomes came at `times`. Rows need not be consecutive.
+
+    `learnt_from` is the number of rows in the fit that forecast the middle row, if the forecasts are evofx's own.
+    """
 
     panel: Panel
     rows: Window
     times: pd.DatetimeIndex
     forecasts: dict[str, Floats]
     made_elsewhere: bool = False
+    learnt_from: int | None = None
 
     @classmethod
     def of(cls, walk: WalkForward) -> Self:
-        over = slice(len(walk.times))
-        return cls(walk.panel, walk.rows[over], walk.times, {name: each[over] for name, each in walk.forecasts.items()})
+        over, schedule = slice(len(walk.times)), walk.schedule
+        middle = schedule.split(bisect(schedule.starts, (schedule.train + schedule.rows) // 2) - 1)
+        forecasts = {name: each[over] for name, each in walk.forecasts.items()}
+        return cls(walk.panel, walk.rows[over], walk.times, forecasts, learnt_from=middle.learnt - middle.first)
 
     @property
     def target(self) -> Target:

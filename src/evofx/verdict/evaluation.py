@@ -163,7 +163,7 @@ def assess(panel: Panel, settings: Settings, contest: Contest, reruns: Reruns | 
     scores = score(contest)
     if terms:
         scores.update(profit_scores(contest, terms))
-    verdict = Evidence(contest, scores, settings, terms, reruns).verdict()
+    verdict = Evidence(contest, scores, terms, reruns).verdict()
     notices = (
         *panel.notices,
         terms and f"{terms.rule_text} {terms.notice}",

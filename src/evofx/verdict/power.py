@@ -1,34 +1,35 @@
 """The smallest edge that a contest would have found four times in five."""
 
 import numpy as np
-from scipy import special
+import scipy
 
 from evofx.verdict.contest import Contest
 
 _POWER = 0.8
-_COST_OF_LEARNING = {"arima": 2.0, "shapes": 6.0, "elman": 6.0, "rbf": 6.0, "linear": 12.0}
+_PARAMETERS = {"arima": 2, "shapes": 8, "elman": 8, "rbf": 16, "linear": 18, "binary-elman": 36}
 """What it costs a model to find that one return follows from the last, as a number of estimated parameters.
 
-These are measured, by `python -m benchmarks.calibration edge`, and change when the models do.
+They were measured on planted series, and `python -m benchmarks.calibration edge --model NAME` checks one.
 """
 
 
-def learns_edges(contest: Contest) -> bool:
-    """Whether any model could have learnt such an edge. If not, only the forecasts themselves can be spoken of."""
-    return not contest.made_elsewhere and any(name in _COST_OF_LEARNING for name in contest.contenders)
-
-
-def detectable_r_squared(contest: Contest, train: int | None) -> float:
-    """The R squared of the outcome that one cause would have to explain. `train` is a limit on the rows of a fit.
-
-    A cause with a ratio x of signal to noise, learnt from T cases at a cost of k parameters, gives forecasts whose
-    own ratio is x * x T / (x T + k). The test needs that, times its n cases, to reach the square of a threshold.
-    """
+def cost_of_learning(contest: Contest) -> float:
+    """The best learner's parameters for each case that it learns from, or 0 if there is no learner of such an edge."""
     horizon = contest.target.horizon
+    # The last return says next to nothing of a long horizon, and it is all that `arima` sees.
+    learners = [name for name in contest.contenders if name in _PARAMETERS and (horizon == 1 or name != "arima")]
+    if not (learners and contest.learnt_from):
+        return 0.0
+    return min(_PARAMETERS[name] for name in learners) * horizon / contest.learnt_from
+
+
+def detectable_r_squared(contest: Contest) -> float:
+    """The share of the outcome's variance that one simple cause would have to explain.
+
+    A cause with a ratio x of signal to noise, learnt at a cost c, gives forecasts whose own ratio is x * x / (x + c).
+    The test needs that, times its number of separate cases, to reach the square of a threshold.
+    """
     cases = max(np.sum(contest.counted) / contest.overlap, 1)
-    needed = (contest.skill.critical + special.ndtri(_POWER)) ** 2 / cases
-    if learns_edges(contest):
-        cost = min(_COST_OF_LEARNING.get(name, np.inf) for name in contest.contenders)
-        learnt_from = (train or contest.origins[0]) / horizon
-        needed = needed / 2 + np.sqrt(needed**2 / 4 + needed * cost / learnt_from)
-    return float(needed / (1 + needed))
+    needed = (contest.skill.critical + scipy.special.ndtri(_POWER)) ** 2 / cases
+    ratio = needed / 2 + np.sqrt(needed**2 / 4 + needed * cost_of_learning(contest))
+    return float(ratio / (1 + ratio))

@@ -10,7 +10,6 @@ from evofx.arrays import Floats
 from evofx.backtest.splits import DEFAULT_TRAIN
 from evofx.backtest.trading import TradingTerms
 from evofx.models import MODELS, NETWORKS
-from evofx.options import Settings
 from evofx.stats.contests import information_tests
 from evofx.stats.losses import r_squared
 from evofx.stats.significance import SIGNIFICANT
@@ -29,7 +28,6 @@ _LEAST_PLAUSIBLE_VARIANCE_ERROR = 0.75  # even the true variance removes only a 
 class Evidence:
     contest: Contest
     scores: pd.DataFrame
-    settings: Settings
     terms: TradingTerms | None
     reruns: Reruns | None = None
 
@@ -95,17 +93,18 @@ class Evidence:
     def _skill(self) -> bool:
         return self._p_value < SIGNIFICANT and not self._sees_future
 
-    @property
-    def _train(self) -> int | None:
-        return self.settings["train"] if isinstance(self.settings["train"], int) else None
-
     @cached_property
     def _past_mean(self) -> Floats:
         """Forecasts by the mean of earlier returns, which tell skill from drift."""
         contest = self.contest
         if "mean" in contest.scored and not contest.made_elsewhere:
             return contest.scored["mean"]
-        means = pd.Series(contest.panel.returns).rolling(self._train or DEFAULT_TRAIN, min_periods=1).mean().fillna(0)
+        means = (
+            pd.Series(contest.panel.returns)
+            .rolling(contest.learnt_from or DEFAULT_TRAIN, min_periods=1)
+            .mean()
+            .fillna(0)
+        )
         return contest.as_scored(means.to_numpy()[contest.origins] * contest.target.horizon)
 
     @cached_property
@@ -138,7 +137,7 @@ class Evidence:
 
     @cached_property
     def _detectable(self) -> float | None:
-        return power.detectable_r_squared(self.contest, self._train) if self._directional else None
+        return power.detectable_r_squared(self.contest) if self._directional else None
 
     def _doubt(self) -> str:
         """Why the result is too good to believe, if it is."""
@@ -232,7 +231,7 @@ class Evidence:
             return "Volatility does cluster, and EWMA already captures that." if clusters else ""
         hits = 0.5 + np.arcsin(np.sqrt(self._detectable)) / np.pi
         size = f"about {hits:.1%} right signs (R² {self._detectable:.{3 if self._detectable < 1e-3 else 2}%})"
-        if power.learns_edges(contest):
+        if power.cost_of_learning(contest):
             return (
                 f"This much data would have shown an edge of {size} four times in five, if it came from one simple "
                 "cause; a smaller or more intricate one could be missed."
