@@ -1,104 +1,103 @@
-"""Time and peak memory of each command, once compiled, and what cores, reruns and Dask cost. Linux only."""
+"""Wall time and peak memory of whole commands, and what cores and Dask gain. Linux only, on an idle machine.
+
+With --beside, each command takes turns with another version of evofx, such as `git archive v0.1.0 src` unpacks.
+"""
 
 import argparse
 import os
 import subprocess
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import chdir
 from functools import partial
-from resource import RUSAGE_SELF, getrusage
+from pathlib import Path
 from tempfile import TemporaryDirectory
-from time import perf_counter, process_time
 
 import numpy as np
-import pandas as pd
 
-import evofx
 from benchmarks.tables import print_table
-from evofx.compute.workers import open_workers
+from benchmarks.timing import wall_seconds
 
-USUAL = (
-    "--help",
-    "data show EURUSD",
-    "evaluate EURUSD",
-    "evaluate EURUSD --out results",
-    "evaluate EURUSD --plain",
-    "evaluate EURUSD --target volatility",
-    "evaluate EURUSD --from 2025",
-    "train EURUSD --save model",
-    "forecast EURUSD --using model",
-    "explain model EURUSD",
-    "judge EURUSD results/forecasts.csv",
-    "simulate",
-    "reproduce binary-elman",
-)
-LARGE = (
-    "evaluate 70000.csv",
-    "evaluate 70000.csv --jobs 1",
-    "evaluate 1000000.csv --train 10000 --test 50000 --out large",
-    "judge 1000000.csv large/forecasts.csv",
-    "screen",
-    "screen --jobs 1",
-)
-RERUNS = tuple(f"evaluate EURUSD --from 2024 --model rbf --reruns {count}" for count in (10, 1000))
+HERE = Path(__file__).parents[1] / "src"
+PARTS = {
+    "usual": (
+        *("evaluate EURUSD", "evaluate EURUSD --out results", "evaluate EURUSD --target volatility"),
+        *("evaluate EURUSD --plain", "evaluate ../patterned.csv", "train EURUSD --save model"),
+        *("forecast EURUSD --using model", "explain model EURUSD", "judge EURUSD results/forecasts.csv", "simulate"),
+    ),
+    "many": ("evaluate EURUSD --reruns 10", "screen"),
+    "hourly": ("evaluate ../hourly.csv.gz",),
+    "large": (
+        "evaluate ../million.csv --train 10000 --test 50000 --out large",
+        "judge ../million.csv ../million-forecasts.csv",
+    ),
+    "first": ("evaluate EURUSD",),
+    "new": (
+        *("evaluate ../million.csv", "evaluate EURUSD --horizon 3m", "evaluate EURUSD --objective profit"),
+        *("forecast EURUSD --horizon 1m --horizon 3m --horizon 1y --out fan", "evaluate EURUSD --train all"),
+    ),
+}
+WRITE_FILES = """
+import numpy as np, pandas as pd
+from benchmarks.planted import drawn, planted
+planted(drawn("recurrent", 0), 0, 7000).rate.to_csv("patterned.csv")
+if {large}:
+    rng, times = np.random.default_rng(0), pd.date_range("1910", periods=10**6, freq="h", name="time")
+    pd.Series(np.exp(0.001 * rng.standard_t(5, 10**6).cumsum()).round(7), times, name="close").to_csv("million.csv")
+    pd.DataFrame(1e-5 * rng.normal(size=(10**6, 10)), times).add_prefix("model ").to_csv("million-forecasts.csv")
+"""
 
 
-def measured(line: str) -> list[str]:
-    began = perf_counter()
-    process = subprocess.Popen(
-        [sys.executable, "-m", "evofx", *line.split()], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
-    )
-    _, status, usage = os.wait4(process.pid, 0)
+def run(line: str, source: Path, *, fresh_cache: bool) -> tuple[float, float]:
+    """Seconds, and the main process's peak megabytes. This process stays small, since a child's peak starts from it."""
+    (folder := Path(source.parent.name)).mkdir(exist_ok=True)
+    with TemporaryDirectory() as cache:
+        env = os.environ | {"PYTHONPATH": str(source)} | ({"NUMBA_CACHE_DIR": cache} if fresh_cache else {})
+        command = [sys.executable, "-m", "evofx", *line.split()]
+        process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, env=env, cwd=folder)
+        seconds, (_, status, usage) = wall_seconds(partial(os.wait4, process.pid, 0))
     if status:
         raise SystemExit(process.stderr.read().decode())
-    inherited = usage.ru_maxrss <= getrusage(RUSAGE_SELF).ru_maxrss  # a child's peak starts from its parent's
-    return [f"`evofx {line}`", f"{perf_counter() - began:.1f}", "" if inherited else f"{usage.ru_maxrss / 1024:,.0f}"]
+    return seconds, usage.ru_maxrss / 1024
 
 
-def seconds(call: Callable[[], object]) -> float:
-    began = perf_counter()
-    call()
-    return perf_counter() - began
-
-
-def nothing(shared: object, task: int) -> int:
-    return task
+def commands(part: str, sources: list[Path], turns: int) -> Iterator[list[str]]:
+    for line in PARTS[part]:
+        runs = [[run(line, source, fresh_cache=part == "first") for source in sources] for _ in range(turns)]
+        (seconds, memory), *others = np.min(runs, axis=0)
+        name = f"`{line.replace('../', '')}`" + ", compiling included" * (part == "first")
+        beside = [f"{took:.1f} s, {peak:,.0f} MB | {took / seconds:.1f}x" for took, peak in others]
+        yield [name, f"{seconds:.1f} s, {memory:,.0f} MB", *beside]
 
 
 def scaling() -> Iterator[list[str]]:
     from distributed import Client, LocalCluster
 
+    import evofx
+
     with LocalCluster(n_workers=2, threads_per_worker=1, dashboard_address=None) as cluster, Client(cluster) as client:
         ways = {"jobs": 1}, {"jobs": 2}, {"executor": client}
-        for job, turns in (({}, 3), ({"plain": True}, 3), ({"target": "volatility"}, 3), ({"reruns": 12}, 1)):
-            times = [[seconds(partial(evofx.evaluate, "EURUSD", **job, **way)) for way in ways] for _ in range(turns)]
-            one, *others = np.min(times, axis=0)
-            yield [f"`{job}`", f"{one:.1f} s", *(f"{each:.1f} s, {one / each:.2f}x" for each in others)]
-        with open_workers(executor=client) as workers:
-            shared, tasks, began = workers.share(0), range(2000), process_time()
-            list(workers.map(nothing, shared, tasks))
-        print(f"\nAn empty task costs the client and scheduler {(process_time() - began) / len(tasks) * 1000:.1f} ms.")
-
-
-def write_hourly(rows: int) -> None:
-    returns = 0.001 * np.random.default_rng(0).standard_t(5, rows)
-    times = pd.date_range("1910", periods=rows, freq="h", name="time")
-    pd.Series(np.exp(returns.cumsum()).round(7), times, name="close").to_csv(f"{rows}.csv")
+        for job, turns in (({}, 4), ({"plain": True}, 2), ({"target": "volatility"}, 2), ({"reruns": 12}, 1)):
+            calls = [partial(evofx.evaluate, "EURUSD", **job, **way) for way in ways]
+            one, *others = np.min([[wall_seconds(call)[0] for call in calls] for _ in range(turns)], axis=0)
+            yield [f"`{job}`", f"{one:.2f} s", *(f"{each:.2f} s, {one / each:.2f}x" for each in others)]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parts = {"usual": USUAL, "large": LARGE, "reruns": RERUNS}
-    parser.add_argument("--part", action="append", choices=[*parts, "scaling"], help="default: all")
-    chosen = parser.parse_args().part or [*parts, "scaling"]
+    parser.add_argument("--part", action="append", choices=[*PARTS, "scaling"], help="default: all")
+    parser.add_argument("--beside", type=Path, help="the src folder of another version")
+    arguments = parser.parse_args()
+    chosen, other = arguments.part or [*PARTS, "scaling"], [arguments.beside.resolve()] if arguments.beside else []
+    hourly = Path(os.environ.get("EVOFX_TEST_FILES", "")).resolve() / "data" / "eurusd_hourly_2012_2020.csv.gz"
     with TemporaryDirectory() as folder, chdir(folder):
-        for compiling in ("", "--plain", "--target volatility"):
-            measured(f"evaluate EURUSD --from 2025 {compiling}")
-        measured("simulate --steps 1000")
-        for rows in (70_000, 1_000_000) if "large" in chosen else ():
-            write_hourly(rows)
-        print_table(["command", "seconds", "MB"], (measured(line) for part in chosen for line in parts.get(part, ())))
+        script = WRITE_FILES.format(large=bool({"large", "new"} & set(chosen)))
+        subprocess.run([sys.executable, "-c", script], env=os.environ | {"PYTHONPATH": f"{HERE}:{HERE.parent}"}, check=True)
+        Path("hourly.csv.gz").symlink_to(hourly)
+        for part in (part for part in chosen if part in PARTS and (part != "hourly" or hourly.exists())):
+            sources = [HERE, *other * (part != "new")]
+            headers = ["command", "this version", *["the other", "ratio"] * (len(sources) - 1)]
+            print_table(headers, commands(part, sources, turns=3 if part == "usual" else 1))
     if "scaling" in chosen:
         print_table(['evaluate("EURUSD") with', "one core", "two", "two Dask workers"], scaling())
 
