@@ -92,7 +92,9 @@ def main() -> None:
     hourly = Path(os.environ.get("EVOFX_TEST_FILES", "")).resolve() / "data" / "eurusd_hourly_2012_2020.csv.gz"
     with TemporaryDirectory() as folder, chdir(folder):
         script = WRITE_FILES.format(large=bool({"large", "new"} & set(chosen)))
-        subprocess.run([sys.executable, "-c", script], env=os.environ | {"PYTHONPATH": f"{HERE}:{HERE.parent}"}, check=True)
+        subprocess.run(
+            [sys.executable, "-c", script], env=os.environ | {"PYTHONPATH": f"{HERE}:{HERE.parent}"}, check=True
+        )
         Path("hourly.csv.gz").symlink_to(hourly)
         for part in (part for part in chosen if part in PARTS and (part != "hourly" or hourly.exists())):
             sources = [HERE, *other * (part != "new")]

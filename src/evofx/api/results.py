@@ -25,7 +25,7 @@ class Result(Reported, Evaluation):
 
     FILES = Reported.FILES | {
         "forecasts.csv": lambda result: result.forecasts,
-        "backtest.csv": lambda result: result.backtest,
+        "backtest.csv": lambda result: result.account(),
         "trades.csv": lambda result: result.trades,
         "years.csv": lambda result: result.years,
         "periods.csv": lambda result: result.periods,

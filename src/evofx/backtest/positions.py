@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from evofx.arrays import Flags, Floats
 from evofx.compute.compiling import compiled
@@ -12,7 +13,7 @@ from evofx.compute.compiling import compiled
 class Positions:
     """The signed share of capital `held` from each origin until the next."""
 
-    held: Floats
+    held: NDArray[np.float64 | np.int8]
 
     def frozen(self, closed: Flags) -> "Positions":
         """With every change on a `closed` step put off until the next that is not."""
@@ -21,7 +22,9 @@ class Positions:
 
 
 @compiled
-def paying_positions(gain: Floats, cost: Floats, risk: Floats, flat: Flags, closed: Flags, horizon: int) -> Floats:
+def paying_positions(
+    gain: Floats, cost: Floats, risk: Floats, flat: Flags, closed: Flags, horizon: int
+) -> NDArray[np.int8]:
     """One unit long, short or flat, changed only when that pays, and then held for the horizon.
 
     `gain` is what a long position is expected to earn over the horizon, `risk` the variance of that, and `cost` the
@@ -31,7 +34,7 @@ def paying_positions(gain: Floats, cost: Floats, risk: Floats, flat: Flags, clos
     A side is taken when its gain exceeds the cost. A position that no forecast backs any more still carries risk, so it
     is closed once that risk, with any loss expected of it, has added up to the cost of closing.
     """
-    held = np.zeros(len(gain))
+    held = np.zeros(len(gain), np.int8)
     position, regret, free_from, covered_until = 0.0, 0.0, 0, 0
     for step in range(len(gain)):
         if not np.isnan(gain[step]):

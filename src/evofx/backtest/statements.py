@@ -8,6 +8,7 @@ import pandas as pd
 from pandas.api.typing import NaTType
 
 from evofx.arrays import Floats
+from evofx.backtest.positions import Positions
 from evofx.backtest.trading import TradingTerms
 from evofx.stats.backtest import Ledger, drawdown, growth, performance
 
@@ -23,9 +24,9 @@ class Drawdown(NamedTuple):
     recovered: pd.Timestamp | NaTType = pd.NaT
 
 
-def stacked(statement: Statement, terms: TradingTerms, ledgers: Mapping[str, Ledger]) -> pd.DataFrame:
-    """One table for all the ledgers, with each one's name in a first column, `model`."""
-    tables = {name: statement(terms, ledger) for name, ledger in ledgers.items()}
+def stacked(statement: Statement, terms: TradingTerms, positions: Mapping[str, Positions]) -> pd.DataFrame:
+    """One table for them all, with each one's name in a first column, `model`."""
+    tables = {name: statement(terms, terms.trade(each)) for name, each in positions.items()}
     return pd.concat(tables, names=["model"]).reset_index("model").reset_index(drop=True)
 
 

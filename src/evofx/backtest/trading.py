@@ -1,6 +1,6 @@
 """The terms on which positions are traded, and the step-by-step account of it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Self
 
@@ -14,10 +14,11 @@ from evofx.data import Panel
 from evofx.features.moves import usual_move
 from evofx.models import NETWORKS
 from evofx.options import Settings
-from evofx.stats.backtest import Ledger, carry, trade
+from evofx.stats.backtest import Ledger, carry, growth, trade
 from evofx.stats.smoothing import running_mean
 
 HOLDING = "buy-and-hold"
+_STRETCH = 50_000  # rows of an account, which is too wide to hold whole on a long history
 _CLEAR = 0.5  # of the recent size of a forecast
 
 
@@ -113,10 +114,15 @@ class TradingTerms:
             interest = "and carry is included"
         return f"The backtest {dealing}. Each unit traded costs {self.cost_text}, {interest}."
 
+    def on_steps(self, expected: Floats) -> Floats:
+        """Forecasts, with NaN on the steps that have none."""
+        spread = np.full(len(self.steps), np.nan)
+        spread[self.forecast_steps] = expected
+        return spread
+
     def positions(self, model: str, expected: Floats) -> Positions:
         """For forecasts of the return over the horizon. Each depends on its own step and earlier ones."""
-        forecast = np.full(len(self.steps), np.nan)
-        forecast[self.forecast_steps] = expected
+        forecast = self.on_steps(expected)
         flat = np.abs(forecast) < self.settings["threshold_bp"] * BASIS_POINT
         gain, cost = (
             (forecast, 0 * self.cost) if self.settings["plain"] else (forecast + self.expected_carry, self.cost)
@@ -132,18 +138,35 @@ class TradingTerms:
     def follow(self, model: str, expected: Floats) -> Ledger:
         return self.trade(self.positions(model, expected))
 
-    def hold(self) -> Ledger:
-        return self.trade(Positions(np.ones(len(self.steps))))
+    @property
+    def holding(self) -> Positions:
+        return Positions(np.ones(len(self.steps), np.int8))
 
-    def account(self, ledgers: Mapping[str, Ledger]) -> pd.DataFrame:
-        """A row a step: its price and return, then each ledger's position, costs, carry and equity."""
-        starts, prices = self.panel.times[self.steps], self.panel.prices[self.steps]
-        columns = {"origin": starts, "time": self.times, "price": prices, "return": self.returns}
-        if self.gaps.any():
-            columns["fill"] = prices * np.exp(self.gaps)
-        parts = ("position", "costs", "carry", "equity")
-        columns |= {f"{name} {part}": getattr(each, part) + 0.0 for name, each in ledgers.items() for part in parts}
-        return pd.DataFrame(columns, copy=False)
+    def hold(self) -> Ledger:
+        return self.trade(self.holding)
+
+    def account(self, positions: Mapping[str, Positions]) -> Iterator[pd.DataFrame]:
+        """A stretch of steps at a time: the price and return, then each position, costs, carry and equity."""
+        wealth, filled = dict.fromkeys(positions, 0.0), self.gaps.any()
+        for first in range(0, len(self.steps), _STRETCH):
+            rows, lead = slice(first, first + _STRETCH), min(first, 1)
+            starts, led = self.steps[rows], slice(first - lead, rows.stop)
+            times, prices = self.panel.times, self.panel.prices[starts]
+            columns = {
+                "origin": times[starts],
+                "time": times[starts + 1],
+                "price": prices,
+                "return": self.returns[rows],
+            }
+            columns |= {"fill": prices * np.exp(self.gaps[rows])} if filled else {}
+            for name, each in positions.items():
+                ledger = trade(each.held[led], self.returns[led], self.cost[led], self.long_carry[led], self.gaps[led])
+                ledger = ledger[lead:]
+                path = np.cumsum(np.append(wealth[name], ledger.net))[1:]
+                wealth[name] = path[-1]
+                columns |= {f"{name} {part}": getattr(ledger, part) + 0.0 for part in ("position", "costs", "carry")}
+                columns[f"{name} equity"] = growth(path) + 1
+            yield pd.DataFrame(columns)
 
 
 def _gaps(panel: Panel) -> Floats:

@@ -49,9 +49,10 @@ def _weights(rows: Window, forecasts: list[Floats], priors: Sequence[float], tem
     log_weights = rows.target.ensemble_losses(rows, forecasts)
     for row, prior in zip(log_weights, priors, strict=True):
         row[:] = np.log(prior) - temper / horizon * lagged(_faded(row * rows.counted, decays), horizon)
-    weights = np.exp(log_weights - log_weights.max(axis=0))
-    shares: Floats = (weights / sum(weights)).T
-    return shares
+    log_weights -= log_weights.max(axis=0)
+    weights: Floats = np.exp(log_weights, out=log_weights)
+    weights /= sum(weights)
+    return weights.T
 
 
 @compiled

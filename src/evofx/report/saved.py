@@ -1,7 +1,7 @@
 """What a result gains by listing its files: `save`."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -17,7 +17,7 @@ from evofx.report.folder import OutputFolder
 from evofx.report.page import Page
 from evofx.report.terminal import Printable
 
-Content = dict[str, Any] | pd.DataFrame | Page
+Content = dict[str, Any] | pd.DataFrame | Iterator[pd.DataFrame] | Page
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -50,7 +50,7 @@ def files_of(*sources: object) -> frozenset[Path]:
 
 
 def _write(content: Content, stream: BinaryIO) -> None:
-    if isinstance(content, pd.DataFrame):
+    if isinstance(content, pd.DataFrame | Iterator):
         write_csv(content, stream)
     elif isinstance(content, Page):
         content.write(stream)

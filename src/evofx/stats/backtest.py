@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import scipy  # loads scipy.special only when it is used
+from numpy.typing import ArrayLike
 
 from evofx.arrays import Floats
 from evofx.stats.losses import ratio
@@ -28,10 +29,6 @@ class Ledger:
     @property
     def net(self) -> Floats:
         return self.spot + self.carry - self.costs
-
-    @property
-    def equity(self) -> Floats:
-        return growth(np.cumsum(self.net)) + 1
 
 
 @dataclass(frozen=True)
@@ -59,13 +56,14 @@ def carry(base_percent: Floats, quote_percent: Floats, days: Floats) -> Floats:
 
 
 def trade(
-    position: Floats,
+    position: ArrayLike,
     returns: Floats,
     cost: Floats | float,
     long_carry: Floats | float = 0.0,
     gaps: Floats | float = 0.0,
 ) -> Ledger:
     """Start flat, and pay `cost` on every unit of change. A change misses the `gaps` that come before its fill."""
+    position = np.asarray(position, float)
     change = np.diff(position, prepend=0.0)
     traded, spot = np.abs(change), position * returns - change * gaps
     if (geared := np.abs(position) > 1).any():  # leverage compounds worse than its multiple of the log return

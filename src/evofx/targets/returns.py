@@ -62,8 +62,10 @@ class Return(Target):
         return r_squared(actual, expected)
 
     def ensemble_losses(self, rows: Window, forecasts: list[Floats]) -> Floats:
-        expected = np.array([in_units(rows.unknown_part(each), rows.scale) for each in forecasts])
-        return self.loss(in_units(rows.actual, rows.scale), expected)
+        losses, actual = np.empty((len(forecasts), len(rows))), in_units(rows.actual, rows.scale)
+        for loss, each in zip(losses, forecasts, strict=True):
+            loss[:] = self.loss(actual, in_units(rows.unknown_part(each), rows.scale))
+        return losses
 
     def strength(self, rows: Window, forecasts: Floats) -> Floats:
         """In usual moves."""

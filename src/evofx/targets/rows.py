@@ -51,7 +51,8 @@ class History:
 
     def unknown_part(self, outcomes: Floats) -> Floats:
         """The reverse of `expecting`."""
-        return (outcomes - self.known) * self.target.steps_averaged
+        whole = self.target.steps_averaged == 1  # then nothing is known, and a long history is spared a copy
+        return outcomes if whole else (outcomes - self.known) * self.target.steps_averaged
 
 
 @dataclass(frozen=True, eq=False)

@@ -73,7 +73,10 @@ class Contest:
         """Each model's forecasts of the unknown part of the outcome."""
         unknown = {name: self.rows.unknown_part(each) for name, each in self.forecasts.items()}
         least = _ROUNDING**self.target.power
-        return {name: np.where(np.abs(each) < least, 0, each) for name, each in unknown.items()}
+        return {
+            name: np.where(rounding, 0, each) if (rounding := (each != 0) & (np.abs(each) < least)).any() else each
+            for name, each in unknown.items()
+        }
 
     @cached_property
     def actual(self) -> Floats:

@@ -1,5 +1,6 @@
 """The one pipeline from a panel to its verdict, whose last part also serves forecasts made elsewhere."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -9,6 +10,7 @@ import pandas as pd
 from evofx.backtest import statements
 from evofx.backtest.costs import costs_of
 from evofx.backtest.folds import mean_train_fit
+from evofx.backtest.positions import Positions
 from evofx.backtest.splits import DEFAULT_TRAIN
 from evofx.backtest.trading import HOLDING, TradingTerms
 from evofx.backtest.walk import Checkpoint, walk_forward
@@ -19,7 +21,7 @@ from evofx.errors import InputError
 from evofx.jsonable import jsonable
 from evofx.models import Lineup
 from evofx.options import Settings
-from evofx.stats.backtest import Ledger, Performance, performance
+from evofx.stats.backtest import Performance, performance
 from evofx.stats.ranges import RangeRecord
 from evofx.targets import target_named
 from evofx.verdict.artefacts import rollover_notice, wrong_units
@@ -78,7 +80,11 @@ class Evaluation:
     @property
     def backtest(self) -> pd.DataFrame | None:
         """Every step's price and return, and each model's position, costs, carry and equity."""
-        return self.terms.account(self._ledgers(self.terms)) if self.terms else None
+        return pd.concat(stretches, ignore_index=True) if (stretches := self.account()) else None
+
+    def account(self) -> Iterator[pd.DataFrame] | None:
+        """`backtest`, a stretch of rows at a time."""
+        return self.terms.account(self.positions) if self.terms else None
 
     @property
     def trades(self) -> pd.DataFrame | None:
@@ -95,16 +101,19 @@ class Evaluation:
         """By model, its worst drawdown: the `depth`, `peak`, `trough`, and when it was `recovered`."""
         if (terms := self.terms) is None:
             return None
-        worst = {name: statements.worst_drawdown(terms, ledger) for name, ledger in self._ledgers(terms).items()}
+        worst = {name: statements.worst_drawdown(terms, terms.trade(each)) for name, each in self.positions.items()}
         return pd.DataFrame(worst.values(), pd.Index(worst, name="model"))
 
     def _statement(self, statement: statements.Statement) -> pd.DataFrame | None:
-        return statements.stacked(statement, self.terms, self._ledgers(self.terms)) if self.terms else None
+        return statements.stacked(statement, self.terms, self.positions) if self.terms else None
 
-    def _ledgers(self, terms: TradingTerms) -> dict[str, Ledger]:
-        return {name: terms.follow(name, each) for name, each in self.contest.expected.items()} | {
-            HOLDING: terms.hold()
-        }
+    @cached_property
+    def positions(self) -> dict[str, Positions]:
+        """Each model's, and those of buying and holding."""
+        if (terms := self.terms) is None:
+            return {}
+        taken = {name: terms.positions(name, each) for name, each in self.contest.expected.items()}
+        return taken | {HOLDING: terms.holding}
 
     def own_walk(self) -> WalkForward:
         if self.walk is None:
@@ -149,7 +158,7 @@ def evaluate_panel(
     return replace(
         found,
         scores=found.scores.assign(train_fit=train_fits),
-        forecasts=found.forecasts.assign(low=low, high=high),
+        forecasts=pd.DataFrame({**found.forecasts, "low": low, "high": high}, copy=False),
         notices=(*found.notices, *_notices_of_walk(walk)),
         forecast=live_forecast(walk, found.verdict),
         ranges=ranges.record,
@@ -170,7 +179,8 @@ def assess(panel: Panel, settings: Settings, contest: Contest, reruns: Reruns | 
         rollover_notice(contest),
         *wrong_units(scores, contest.target),
     )
-    forecasts = pd.DataFrame({"origin": rows.times, "time": contest.times, "actual": rows.outcomes} | contest.forecasts)
+    steps = {"origin": rows.times, "time": contest.times, "actual": rows.outcomes}
+    forecasts = pd.DataFrame(steps | contest.forecasts, copy=False)
     return Evaluation(
         panel, settings, contest, terms, scores, forecasts, verdict, tuple(filter(None, notices)), reruns=reruns
     )

@@ -31,19 +31,27 @@ class Profit(NamedTuple):
 
 
 def profit_scores(contest: Contest, terms: TradingTerms) -> pd.DataFrame:
-    """One row a model. Without interest rates a steady position's gain may be pure carry, so timing must pay too."""
-    earned, nets, leanings = {}, [], []
+    """One row a model. A profit must be above luck twice: in all, and in the part that the forecasts can claim.
+
+    Without interest rates that is what timing added, since a steady position's gain may be interest left unpaid. With
+    them it is what was earned on the forecast's own side, since carry alone needs no forecast.
+    """
+    names, earned, positions = contest.contenders, {}, {}
+    gains = np.empty((len(names), len(terms.steps)))
     for name, expected in contest.expected.items():
-        earned[name] = asdict(performance(ledger := terms.follow(name, expected), terms.steps_per_year))
-        if name in contest.contenders:
-            nets.append(ledger.net)
-            leanings.append(ledger.position.mean())
-    net, leaning = np.array(nets).T, np.array(leanings)
+        positions[name] = terms.positions(name, expected)
+        earned[name] = asdict(performance(ledger := terms.trade(positions[name]), terms.steps_per_year))
+        if name in names:
+            gains[names.index(name)] = ledger.net
+    leaning = np.array([positions[name].held.mean() for name in names])
     unseen_crash = np.minimum(0, leaning * (terms.returns.min() + terms.returns.max()))
-    p_values = information_tests(Bets(net, terms.steps, unseen_crash)).p_adjusted
-    if not terms.has_carry:
-        net -= np.outer(terms.returns, leaning)
-        p_values = np.maximum(p_values, information_tests(Bets(net, terms.steps, 0 * leaning)).p_adjusted)
+    in_all = information_tests(Bets(gains.T, terms.steps, unseen_crash)).p_adjusted
+    for net, name, lean in zip(gains, names, leaning, strict=True):
+        if terms.has_carry:
+            net[positions[name].held * terms.on_steps(contest.expected[name]) <= 0] = 0
+        else:
+            net -= lean * terms.returns
+    p_values = np.maximum(in_all, information_tests(Bets(gains.T, terms.steps, 0 * leaning)).p_adjusted)
     scores = pd.DataFrame.from_dict(earned, orient="index")
     return scores.assign(profit_p_adjusted=pd.Series(p_values, contest.contenders))
 
