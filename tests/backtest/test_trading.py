@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 
 import evofx
-from evofx.backtest import statements
+from benchmarks.planted import as_rate
+from evofx.backtest import statements, trading
 from evofx.backtest.costs import costs_of
 from evofx.backtest.positions import Positions
 from evofx.backtest.trading import TradingTerms
@@ -101,6 +102,20 @@ def test_trades_and_years_add_up_to_the_total():
     total = np.log1p(result.scores.total_return["linear"])
     for table in (result.trades, result.years):
         assert np.log1p(table["return"][table.model == "linear"]).sum() == pytest.approx(total)
+
+
+def test_an_account_is_the_same_in_stretches(monkeypatch):
+    result = evofx.evaluate(patterned().rate, models=["linear"], rates=(3.0, 1.0))
+    whole = result.backtest
+    monkeypatch.setattr(trading, "_STRETCH", 7)
+    pd.testing.assert_frame_equal(result.backtest, whole, check_exact=True)
+
+
+def test_carry_earned_against_a_model_s_own_forecast_is_not_its_profit():
+    rising = as_rate(0.0006 + 0.004 * np.random.default_rng(0).normal(size=1500))  # 16% a year
+    dear, cheap = (evofx.evaluate(rising, models=["mean"], rates=(0.0, quote)) for quote in (45.0, 2.0))
+    assert dear.scores.sharpe["mean"] > 3
+    assert (dear.verdict.skill, dear.verdict.tradable, cheap.verdict.tradable) == (True, False, True)
 
 
 def test_half_of_a_quoted_spread_is_paid_unless_a_cost_is_given():

@@ -125,12 +125,16 @@ def _split(source: TableLike) -> tuple[TableLike, Parts]:
 
 def _read(source: TableLike, name: str | None, read: Callable[["RawTable", str | None], _Result]) -> _Result:
     """`read` is given the source's table, and what is left of NAME once it has picked a sheet."""
+    from pyarrow import default_memory_pool
+
     from evofx.data.reader.formats import open_file
     from evofx.data.reader.frames import frame_table
     from evofx.data.reader.sheets import read_one
 
     if isinstance(source, str):
-        return read_one(open_file(_existing(source), source), source, name, read)
+        found = read_one(open_file(_existing(source), source), source, name, read)
+        default_memory_pool().release_unused()  # PyArrow would keep several times the file's size for its next read
+        return found
     if isinstance(source, pd.DataFrame | pd.Series):
         return read(frame_table(pd.DataFrame(source), Origin("The DataFrame", "row")), name)
     if _has_records(source):

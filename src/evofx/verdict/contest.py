@@ -97,7 +97,7 @@ class Contest:
     def skill(self) -> Tests:
         """Of the contenders. A direction must carry information; anything else must beat every benchmark."""
         if self.target.directional:
-            return information_tests(self._bets)
+            return information_tests(self.bets_on([self.scored[name] for name in self.contenders]))
         *weaker, strongest = sorted(self.target.benchmarks, key=lambda name: -self.loss(self.scored[name]).mean())
         tests = self.more_accurate(self.contenders, self.scored[strongest])
         # A lead on a weaker benchmark comes in a few long spells, which the test for lasting luck would not believe.
@@ -129,12 +129,9 @@ class Contest:
     def gains(self, name: str) -> tuple[Floats, Integers, int]:
         """What a contender's evidence of skill is the sum of, the panel's row for each, and how many overlap."""
         if self.target.directional:
-            return self._bets.gains[:, self.contenders.index(name)], self._bets.steps, 1
+            bets = self.bets_on([self.scored[name]])
+            return bets.gains[:, 0], bets.steps, 1
         return self.loss(self.benchmark) - self.loss(self.scored[name]), self.ends, self.overlap
-
-    @cached_property
-    def _bets(self) -> Bets:
-        return self.bets_on([self.scored[name] for name in self.contenders])
 
     @cached_property
     def _rollover(self) -> Flags:
