@@ -50,11 +50,11 @@ def test_a_cluster_gives_the_threaded_result_though_a_worker_is_killed(alone):
         assert_same(evofx.evaluate(RATE, **OPTIONS, scheduler=cluster.scheduler_address), alone)
         series, few = [RATE, random_walk(), "no such file"], {"models": ["linear"]}
         assert evofx.screen(series, **few, executor=client).to_dict() == evofx.screen(series, **few).to_dict()
-        victim = cluster.workers[0].process.process
+        victim, killed = cluster.workers[0].process.process, []
 
         def kill_midway(stage, done, total):
-            if stage == "Walking forward" and done == total // 4:
-                victim._process.kill()
+            if stage == "Walking forward" and done >= total // 4 and not killed:
+                killed.append(victim._process.kill())
 
         assert_same(evofx.evaluate(RATE, **OPTIONS, executor=client, progress=kill_midway), alone)
         assert not victim.is_alive()

@@ -94,7 +94,7 @@ class TradingTerms:
     def rule_text(self) -> str:
         """How a forecast becomes a position."""
         held = f", and is then held for at least {self.horizon:,} steps" if self.horizon > 1 else ""
-        rollover = " None is changed while spreads are wide around 17:00 in New York." if self.rollover.any() else ""
+        rollover = " It stays as it is while spreads are wide around 17:00 in New York." if self.rollover.any() else ""
         if self.settings["plain"]:
             return f"A position follows the sign of each forecast{held}.{rollover}"
         return f"A position is taken only when its expected gain pays for the change{held}.{rollover}"
