@@ -6,7 +6,7 @@ import scipy
 from evofx.verdict.contest import Contest
 
 _POWER = 0.8
-_PARAMETERS = {"arima": 2, "shapes": 8, "elman": 8, "rbf": 16, "linear": 18, "binary-elman": 36}
+_PARAMETERS = {"arima": 2, "shapes": 11, "elman": 11, "rbf": 22, "linear": 25, "binary-elman": 45}
 """What it costs a model to find that one return follows from the last, as a number of estimated parameters.
 
 They were measured on planted series, and `python -m benchmarks.calibration edge --model NAME` checks one.
