@@ -175,7 +175,7 @@ def assess(panel: Panel, settings: Settings, contest: Contest, reruns: Reruns | 
     verdict = Evidence(contest, scores, terms, reruns).verdict()
     notices = (
         *panel.notices,
-        terms and f"{terms.rule_text} {terms.notice}",
+        f"{terms.rule_text} {terms.notice}" if terms else "",
         rollover_notice(contest),
         *wrong_units(scores, contest.target),
     )

@@ -64,7 +64,8 @@ def flipped(panel: Panel, rng: np.random.Generator) -> Panel:
     prices = panel.prices[0] * np.exp(np.cumsum(signs * steps))
 
     def mirrored(values: Floats, by: Floats = signs) -> Floats:
-        return prices * (values / panel.prices) ** by
+        images: Floats = prices * (values / panel.prices) ** by
+        return images
 
     bar = panel.bar
     moved: dict[str, Any] = {name: mirrored(bar.columns[name]) for name in _PRICES if name in bar.columns}

@@ -113,9 +113,10 @@ class Evidence:
 
     @cached_property
     def _explained(self) -> float:
-        """The best R squared, of what is left after any drift."""
+        """The best R squared, against no change or against a real drift, whichever leaves less to explain."""
         contest, drift = self.contest, self._past_mean * self._mean_has_skill
-        return max(r_squared(contest.actual - drift, contest.scored[name] - drift) for name in contest.contenders)
+        rival = min(contest.benchmark, drift, key=lambda each: contest.loss(each).sum())
+        return max(r_squared(contest.actual - rival, contest.scored[name] - rival) for name in contest.contenders)
 
     @property
     def _explains_too_much(self) -> bool:
@@ -184,7 +185,7 @@ class Evidence:
             return f"Evidence of skill: {period}, {self._best} forecast volatility better than {benchmark} ({odds})."
         less_accurate = self.scores.rmse_ratio[self._best] > 1
         but = f", though they were still less accurate than {benchmark}" if less_accurate else ""
-        return f"Evidence of skill: {period}, {self._best}'s forecasts carried information ({odds}){but}."
+        return f"Evidence of skill: {period}, the forecasts of {self._best} carried information ({odds}){but}."
 
     def _on_stretch(self) -> str:
         if not self._stretch:
@@ -208,7 +209,7 @@ class Evidence:
         if self._drift:
             return "Nothing beat the past mean, so the skill is a steady drift, which interest rates may offset."
         if self._skill and self._directional and self._mean_has_skill:
-            return "The rate has a steady drift, and the skill goes beyond it."
+            return "The past mean had some skill too, but the models did better than that drift."
         return ""
 
     def _on_inputs(self) -> str:
