@@ -16,7 +16,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from benchmarks.tables import print_table
-from benchmarks.timing import wall_seconds
+from benchmarks.timing import timed
 
 HERE = Path(__file__).parents[1] / "src"
 PARTS = {
@@ -55,7 +55,7 @@ def run(line: str, source: Path, *, fresh_cache: bool) -> tuple[float, float]:
         env = os.environ | {"PYTHONPATH": str(source)} | ({"NUMBA_CACHE_DIR": cache} if fresh_cache else {})
         command = [sys.executable, "-m", "evofx", *line.split()]
         process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, env=env, cwd=folder)
-        seconds, (_, status, usage) = wall_seconds(partial(os.wait4, process.pid, 0))
+        seconds, _, (_, status, usage) = timed(partial(os.wait4, process.pid, 0))
     if status:
         raise SystemExit(process.stderr.read().decode())
     return seconds, usage.ru_maxrss / 1024
@@ -79,7 +79,7 @@ def scaling() -> Iterator[list[str]]:
         ways = {"jobs": 1}, {"jobs": 2}, {"executor": client}
         for job, turns in (({}, 4), ({"plain": True}, 2), ({"target": "volatility"}, 2), ({"reruns": 12}, 1)):
             calls = [partial(evofx.evaluate, "EURUSD", **job, **way) for way in ways]
-            one, *others = np.min([[wall_seconds(call)[0] for call in calls] for _ in range(turns)], axis=0)
+            one, *others = np.min([[timed(call).wall for call in calls] for _ in range(turns)], axis=0)
             yield [f"`{job}`", f"{one:.2f} s", *(f"{each:.2f} s, {one / each:.2f}x" for each in others)]
 
 

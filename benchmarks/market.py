@@ -4,8 +4,8 @@ from functools import partial
 
 import evofx
 from benchmarks.peers.mesa_market import Market
-from benchmarks.speed_tools import alternately
 from benchmarks.tables import print_table
+from benchmarks.timing import alternately
 from evofx.market import SHIPPED
 
 TRADERS, STEPS, PEER_STEPS = 1000, 7000, 500

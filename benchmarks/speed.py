@@ -1,13 +1,14 @@
-"""How fast and how good the searches are, on one pinned core. With no part named, all of them run."""
+"""How fast and how good the searches are, on one pinned core. With no part named, all run, the races twice."""
 
 import argparse
 import os
+import subprocess
+import sys
 from importlib import import_module
 
 PARTS = {
     "throughput": "speed_peers",
     "loss": "speed_peers",
-    "peak": "speed_peak",
     "sizes": "speed_sizes",
     "small": "speed_small",
     "start": "speed_small",
@@ -30,8 +31,10 @@ def main() -> None:
         os.environ |= {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2,+fma"}
         os.environ["XLA_FLAGS"] = "--xla_cpu_max_isa=AVX2"
     for part in options.parts or PARTS:
-        print(f"\n### --{part}")
+        print(f"\n### --{part}{' --avx2' * options.avx2}", flush=True)
         getattr(import_module(f"benchmarks.{PARTS[part]}"), part)()
+    if not options.parts and import_module("evofx.compute.vectors").LANES == 16:
+        subprocess.run([sys.executable, "-m", "benchmarks.speed", "--throughput", "--loss", "--avx2"], check=True)
 
 
 if __name__ == "__main__":

@@ -1,59 +1,95 @@
-"""Whole searches beside the peers: how many candidates a second, and how soon a good one."""
+"""Searches beside the peers: how many candidates a second, and how soon a good one."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import count
 from types import SimpleNamespace
 
+import numba
 import numpy as np
 
 import evofx
 from benchmarks.peers import jax_binary
 from benchmarks.peers.evosax_search import METHODS, STEP, ElmanProblem, Evosax, RBFProblem, key
-from benchmarks.speed_tools import STEPS, alternately, euro, timed
+from benchmarks.speed_series import STEPS, euro
 from benchmarks.tables import print_table
+from benchmarks.timing import alternately, timed
+from evofx.arrays import Singles
+from evofx.compute.packing import Packed
+from evofx.compute.vectors import LANES, aligned, fma, load, store
 from evofx.networks import RBF, BinaryElman, Elman, Genome
-from evofx.search import Diploid, Genetic, Greedy, Search, SeparableCMA
+from evofx.networks.problem import Problem
+from evofx.search import Annealing, Diploid, Genetic, Greedy, MirroredES, Search
+from evofx.search.draws import scattered
 
-_SEEDS = range(3)
+_PEER_SEEDS, _SEEDS = range(3), range(7)
 _PEER_SECONDS = (0.25, 1.0)
-_MOST_EVALUATIONS = 400_000
+_MOST_EVALUATIONS = 100_000
+_WIDTH, _ROUNDS = 12 * LANES, 1_000_000
 
+Network = Elman | RBF | BinaryElman
 Peer = tuple[str, Callable[[], object], int]
+"""Its name, a compiled search, and how many candidates that scores."""
 
 
 def throughput() -> None:
-    print_table(["Work", "Peer", "evofx, million steps/s", "Peer's", "Ratio"], _races())
+    print_table(["Work", "Peer", "Kernel alone", "Whole search", "Peer's", "Ratio", "Share of peak"], _races())
 
 
 def _races() -> Iterator[list[str]]:
-    elman, rbf = ElmanProblem(10, *euro("elman")), RBFProblem(*euro("rbf"))
-    yield _race("Elman 2-10-1, `Genetic(256)`", Elman(10), Genetic(256), "elman", _plain_ga(elman, 256, 100))
-    yield _race("RBF 3-5-1, `Genetic(256)`", RBF(5), Genetic(256), "rbf", _plain_ga(rbf, 256, 100))
-    yield _race("RBF 3-5-1, `Diploid(20)`", RBF(5), Diploid(20), "rbf", _plain_ga(rbf, 20, 1000))
-    peer = "JAX", jax_binary.random_search(*euro("binary")), jax_binary.EVALUATIONS
-    yield _race("binary Elman, 4 units, `Greedy()`", BinaryElman(4), Greedy(), "binary", peer)
-    large = ElmanProblem(100, *euro("elman"))
-    yield _race("Elman 2-100-1, `Genetic(256)`", Elman(100), Genetic(256), "elman", _plain_ga(large, 256, 8))
+    elman, rbf, large = ElmanProblem(10, *euro("elman")), RBFProblem(*euro("rbf")), ElmanProblem(100, *euro("elman"))
+    for title, problem, search, generations in (
+        ("Elman 2-10-1, `Genetic(256)`", elman, Genetic(256), 40),
+        ("Elman 2-100-1, `Genetic(256)`", large, Genetic(256), 2),
+        ("RBF 3-5-1, `Genetic(256)`", rbf, Genetic(256), 40),
+        ("RBF 3-5-1, `Diploid(20)`", rbf, Diploid(20), 500),
+    ):
+        ga = Evosax(problem, "SimpleGA", search.population, generations)
+        peer = f"evosax `SimpleGA({search.population})`", partial(ga.advance, ga.start(0), key(0)), ga.evaluations
+        yield [title, *_race(problem.network, search, problem.x, problem.y, None, peer)]
+    x, y = euro("rbf")
+    for title, search, inputs, weights in (
+        ("binary 1-4-1, `Greedy()`", Greedy(), 1, None),
+        ("binary 1-4-1, weighted, `Annealing()`", Annealing(), 1, np.abs(y)),
+        ("binary 2-4-1, weighted, `Annealing()`", Annealing(), 2, np.abs(y)),
+    ):
+        peer = "JAX", jax_binary.random_search(x[:, -inputs:], y, weights), jax_binary.EVALUATIONS
+        yield [title, *_race(BinaryElman(4), search, x[:, -inputs:], y, weights, peer)]
 
 
-def _plain_ga(problem: ElmanProblem | RBFProblem, population: int, generations: int) -> Peer:
-    peer = Evosax(problem, "SimpleGA", population, generations)
-    return f"evosax `SimpleGA({population})`", partial(peer.advance, peer.start(0), key(0)), peer.evaluations
-
-
-def _race(title: str, network: Elman | RBF | BinaryElman, search: Search, data: str, peer: Peer) -> list[str]:
+def _race(network: Network, search: Search, x: Singles, y: Singles, weights: Singles | None, peer: Peer) -> list[str]:
     name, theirs, evaluations = peer
-    ours = partial(evofx.evolve, network, search, *euro(data), evaluations=evaluations)
-    repeats = 2 if network.hidden > 10 else 5
-    # Our first turn is not counted: on the one core, the peer's threads are still spinning down.
-    seconds = alternately(ours, ours, theirs, repeats=repeats)[1:]
-    rates = np.array([ours().evaluations, evaluations]) * STEPS / seconds / 1e6
-    return [title, name, *(f"{rate:,.{int(rate < 100)}f}" for rate in rates), f"{rates[0] / rates[1]:.1f}x"]
+    ours = partial(evofx.evolve, network, search, x, y, weights=weights, evaluations=evaluations)
+    loss, genome = getattr(network, "default_loss", "squared"), network.genome(x.shape[1])
+    score, work, _ = network.scorer(Problem.of(x, y, loss, weights, None, getattr(search, "population", evaluations)))
+    kernel = partial(
+        score, Packed(work), scattered(genome, evaluations, np.random.default_rng(0)), np.empty(evaluations)
+    )
+    # The multiply-adds follow the peer, whose threads go on spinning for a while on the one core.
+    peak, *seconds = alternately(partial(_multiply_add, aligned(_WIDTH)), kernel, ours, theirs, repeats=4)
+    rates = evaluations * STEPS / np.array(seconds)
+    share = rates[0] * _multiplications(network, x.shape[1]) / (_WIDTH * _ROUNDS / peak)
+    millions = (f"{rate / 1e6:,.{int(rate < 1e8)}f}" for rate in rates)
+    return [name, *millions, f"{rates[1] / rates[2]:.1f}x", f"{share:.0%}" if share else ""]
+
+
+@numba.njit
+def _multiply_add(values: Singles) -> None:
+    sums, factor = load(values, 0, _WIDTH), values[0]
+    for _ in range(_ROUNDS):
+        sums = fma(sums, factor, factor)
+    store(values, 0, sums)
+
+
+def _multiplications(network: Network, inputs: int) -> int:
+    """In one step. A tanh takes seven multiplications or divisions, and a weighted Gaussian eight, or five by table."""
+    if isinstance(network, Elman):
+        return network.hidden * (inputs + network.hidden + 1 + 7)
+    return network.hidden * inputs * (5 if LANES == 8 else 8) if isinstance(network, RBF) else 0
 
 
 def loss() -> None:
-    searches = {"`Genetic(256)`": Genetic(256), "`SeparableCMA()`": SeparableCMA()}
+    searches = {"`MirroredES()`": MirroredES(), "`Genetic(32)`": Genetic(32)}
     problems = {"Elman 2-10-1": ElmanProblem(10, *euro("elman")), "RBF 3-5-1": RBFProblem(*euro("rbf"))}
     rows = (row for title, problem in problems.items() for row in _times_to_loss(title, problem, [*searches.values()]))
     print_table(["Work", "Loss", "evosax's best", "Its time", *searches], rows)
@@ -65,19 +101,20 @@ def _times_to_loss(title: str, problem: ElmanProblem | RBFProblem, searches: lis
     for column in range(len(_PEER_SECONDS)):
         best = min(reached, key=lambda name: reached[name][column, 1])
         seconds, goal = reached[best][column]
-        times = [np.median([_time_to(goal, problem, search, seed) for seed in _SEEDS]) for search in searches]
+        times = [_median_time(goal, problem, search) for search in searches]
         cells = [f"{time:.3f} s, {seconds / time:.1f}x" if time < np.inf else "not reached" for time in times]
         yield [title, f"{goal:.4f}", best, f"{seconds:.2f} s", *cells]
 
 
 def _losses(problem: ElmanProblem | RBFProblem, method: str, population: int) -> np.ndarray:
     """For each time limit: when the loss then held was reached, and that loss."""
-    peer, runs = Evosax(problem, method, population, 2048 // population), []
-    for seed in _SEEDS:
+    peer, runs = Evosax(problem, method, population, 1024 // population), []
+    for seed in _PEER_SEEDS:
         state, clock, records = peer.start(seed), 0.0, [(0.0, np.inf)]
         for turn in count():
-            seconds, state = timed(partial(peer.advance, state, key(1000 * turn + seed)))
-            if (clock := clock + seconds) > _PEER_SECONDS[-1]:
+            timing = timed(partial(peer.advance, state, key(1000 * turn + seed)))
+            state, clock = timing.result, clock + timing.seconds
+            if clock > _PEER_SECONDS[-1]:
                 break
             if state.best_fitness < records[-1][1]:
                 records.append((clock, float(state.best_fitness)))
@@ -85,11 +122,15 @@ def _losses(problem: ElmanProblem | RBFProblem, method: str, population: int) ->
     return np.median(runs, axis=0)
 
 
-def _time_to(goal: float, problem: ElmanProblem | RBFProblem, search: Search, seed: int) -> float:
+def _median_time(goal: float, problem: ElmanProblem | RBFProblem, search: Search) -> float:
     # The peer's search space. From evofx's own, RBF widths never get narrow enough to fit single outliers, as these do.
     genome = Genome.of(problem.size, low=-1e3, high=1e3, scale=2 * STEP)
     network = SimpleNamespace(genome=lambda _: genome, predict=problem.network.predict, scorer=problem.network.scorer)
-    run = partial(evofx.evolve, network, search, problem.x, problem.y, seed=seed, target=goal)
+    run, times = partial(evofx.evolve, network, search, problem.x, problem.y, target=goal), []
     run(evaluations=1)
-    seconds, fit = timed(partial(run, evaluations=_MOST_EVALUATIONS))
-    return seconds if fit.loss <= goal else np.inf
+    for seed in _SEEDS:
+        timing = timed(partial(run, seed=seed, evaluations=_MOST_EVALUATIONS))
+        times.append(timing.seconds if timing.result.loss <= goal else np.inf)
+        if times.count(np.inf) > len(_SEEDS) / 2:
+            return np.inf
+    return float(np.median(times))

@@ -12,7 +12,7 @@ from evosax import algorithms
 from evofx.arrays import Singles
 from evofx.networks import RBF, Elman
 
-METHODS = ("SimpleGA", 256), ("CMA_ES", 32), ("CMA_ES", 256), ("Sep_CMA_ES", 32)
+METHODS = ("CMA_ES", 32), ("CMA_ES", 256), ("Sep_CMA_ES", 16), ("Sep_CMA_ES", 32)
 STEP = 0.1
 
 
@@ -90,9 +90,14 @@ class Evosax:
 
         run = jax.jit(lambda state, key: jax.lax.scan(generation, state, jax.random.split(key, generations))[0])
         self.advance = lambda state, key: jax.block_until_ready(run(state, key))
-        self._check(self.advance(self.advance(self.start(0), key(0)), key(1)))
+        # With its types made definite, the first state needs no compilation of its own.
+        self.start = jax.jit(
+            lambda seed: jax.tree.map(lambda part: jnp.array(part, jnp.result_type(part)), self._start(seed))
+        )
+        self._check(self.advance(self.start(0), key(0)))
+        self.advance(self.advance(self.start(0), key(0)), key(1))
 
-    def start(self, seed: int) -> Any:
+    def _start(self, seed: int) -> Any:
         if self.method != "SimpleGA":
             return self.search.init(key(seed), jnp.zeros(self.problem.size), self.settings)
         founders = self.problem.spread * jax.random.normal(key(seed), (self.population, self.problem.size))
