@@ -24,7 +24,7 @@ from evofx.search.draws import scattered
 
 _PEER_SEEDS, _SEEDS = range(3), range(7)
 _PEER_SECONDS = (0.25, 1.0)
-_MOST_EVALUATIONS = 100_000
+_MOST_EVALUATIONS = 200_000
 _WIDTH, _ROUNDS = 12 * LANES, 1_000_000
 
 Network = Elman | RBF | BinaryElman
@@ -40,7 +40,7 @@ def _races() -> Iterator[list[str]]:
     elman, rbf, large = ElmanProblem(10, *euro("elman")), RBFProblem(*euro("rbf")), ElmanProblem(100, *euro("elman"))
     for title, problem, search, generations in (
         ("Elman 2-10-1, `Genetic(256)`", elman, Genetic(256), 40),
-        ("Elman 2-100-1, `Genetic(256)`", large, Genetic(256), 2),
+        ("Elman 2-100-1, `Genetic(256)`", large, Genetic(256), 6),
         ("RBF 3-5-1, `Genetic(256)`", rbf, Genetic(256), 40),
         ("RBF 3-5-1, `Diploid(20)`", rbf, Diploid(20), 500),
     ):
@@ -66,7 +66,9 @@ def _race(network: Network, search: Search, x: Singles, y: Singles, weights: Sin
         score, Packed(work), scattered(genome, evaluations, np.random.default_rng(0)), np.empty(evaluations)
     )
     # The multiply-adds follow the peer, whose threads go on spinning for a while on the one core.
-    peak, *seconds = alternately(partial(_multiply_add, aligned(_WIDTH)), kernel, ours, theirs, repeats=4)
+    peak, *seconds = alternately(
+        partial(_multiply_add, aligned(_WIDTH)), kernel, ours, theirs, repeats=2 if network.hidden > 10 else 5
+    )
     rates = evaluations * STEPS / np.array(seconds)
     share = rates[0] * _multiplications(network, x.shape[1]) / (_WIDTH * _ROUNDS / peak)
     millions = (f"{rate / 1e6:,.{int(rate < 1e8)}f}" for rate in rates)
@@ -89,7 +91,7 @@ def _multiplications(network: Network, inputs: int) -> int:
 
 
 def loss() -> None:
-    searches = {"`MirroredES()`": MirroredES(), "`Genetic(32)`": Genetic(32)}
+    searches = {"`MirroredES()`": MirroredES()}
     problems = {"Elman 2-10-1": ElmanProblem(10, *euro("elman")), "RBF 3-5-1": RBFProblem(*euro("rbf"))}
     rows = (row for title, problem in problems.items() for row in _times_to_loss(title, problem, [*searches.values()]))
     print_table(["Work", "Loss", "evosax's best", "Its time", *searches], rows)

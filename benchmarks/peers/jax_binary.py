@@ -10,7 +10,7 @@ import numpy as np
 from evofx.arrays import Singles
 from evofx.networks import BinaryElman
 
-_HIDDEN, _BATCH, _BATCHES = 4, 4096, 10
+_HIDDEN, _BATCH, _BATCHES = 4, 4096, 20
 EVALUATIONS = _BATCH * _BATCHES
 
 

@@ -29,9 +29,14 @@ def test_it_descends_a_steep_ellipsoid_of_any_size(size, population):
     assert any(ellipsoid(candidates).min() < 1e-4 for candidates in run)
 
 
-def test_it_restarts_once_it_has_converged():
-    losses = np.array([(genes**2).sum(1).min() for genes in generations(Genome.of(3), lambda g: (g**2).sum(1), 300)])
-    assert losses[np.argmax(losses < 1e-8) :].max() > 0.01
+def test_restarts_leave_local_optima_one_gene_at_a_time():
+    """Each gene has its better optimum on the positive side, so one start in 256 gets all eight right."""
+
+    def wells(genes):
+        return 1 + ((np.abs(genes) - 1) ** 2 + 0.01 * (genes < 0) * (np.abs(genes) > 0.8)).sum(axis=1)
+
+    losses = [wells(candidates).min() for candidates in generations(Genome.of(8), wells, 2000)]
+    assert min(losses[:50]) > 1.005 > min(losses)
 
 
 def test_it_finds_an_optimum_on_a_bound_and_among_whole_numbers():

@@ -46,18 +46,14 @@ class _Cache(NullCache):  # type: ignore[misc]
             self.store.save(arguments, result.target_context.codegen().magic_tuple(), dumps(result._reduce()))
 
 
-class _OptimisedOnce(JITCodeLibrary):  # type: ignore[misc]
-    """Numba's earlier passes only prepare for pruning reference counts, which packed arrays do not have."""
+class _OptimisedWhole(JITCodeLibrary):  # type: ignore[misc]
+    """It skips Numba's pass over each function by itself, which the two passes over the whole module repeat."""
 
     def _optimize_functions(self, module: Any) -> None:
         module.data_layout = self._codegen._data_layout
 
-    def _optimize_final_module(self) -> None:
-        passes, builder = self._codegen._module_pass_manager()
-        passes.run(self._final_module, builder)
 
-
-class _LinkedOnly(_OptimisedOnce):
+class _LinkedOnly(_OptimisedWhole):
     """Callers get a copy of the functions as they stand, and no machine code is made of them here."""
 
     def _optimize_final_module(self) -> None:
@@ -68,8 +64,8 @@ class _LinkedOnly(_OptimisedOnce):
                     function.linkage = linkage
 
 
-class StepCompiler(Compiler):  # type: ignore[misc]
-    library = _OptimisedOnce
+class FunctionCompiler(Compiler):  # type: ignore[misc]
+    library = _OptimisedWhole
 
     def compile_extra(self, function: Any) -> Any:
         self.state.library = self.library(self.state.targetctx.codegen(), function.__qualname__)
@@ -77,5 +73,5 @@ class StepCompiler(Compiler):  # type: ignore[misc]
         return super().compile_extra(function)
 
 
-class HelperCompiler(StepCompiler):
+class HelperCompiler(FunctionCompiler):
     library = _LinkedOnly
