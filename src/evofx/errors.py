@@ -4,9 +4,14 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from numbers import Integral, Real
 
+from evofx.phrasing import phrased
+
 
 class InputError(ValueError):
     """Bad data or a bad option. The message names the cause and the way out; the command exits with status 2."""
+
+    def __str__(self) -> str:
+        return phrased(super().__str__())
 
 
 def require_choice(what: str, value: object, choices: Iterable[str]) -> None:

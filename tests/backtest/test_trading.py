@@ -166,7 +166,7 @@ def test_a_pip_follows_the_pair_and_not_its_price(name, price, pip):
 )
 def test_an_unknown_pip_is_asked_for(name, price):
     rate = price * random_walk(150).rename(name)
-    with pytest.raises(evofx.InputError, match="Add --pip"):
+    with pytest.raises(evofx.InputError, match="Add `pip`"):
         evofx.evaluate(rate, models=["mean"], cost_pips=1)
     steps = evofx.evaluate(rate, models=["mean"], cost_pips=1, pip=0.1).backtest
     assert steps["buy-and-hold costs"][0] == pytest.approx(0.1 / steps.price[0])

@@ -74,7 +74,7 @@ def test_bars_without_a_zone_wait_until_no_zone_could_make_it_too_soon():
     hours = pd.date_range("2024-03-04 22:00", periods=29, freq="h")
     panel = align(counting(hours), [counting(hours)])
     assert_array_equal(panel.inputs[0].values, [*[NAN] * 26, 1, 2, 3])
-    assert "such as @UTC" in panel.notices[-1]
+    assert 'such as load(..., when="UTC")' in panel.notices[-1]
     assert_array_equal(seen(counting(hours, "UTC+2"), counting(hours, "Europe/Athens")), np.arange(1, 30))
 
 
@@ -172,8 +172,8 @@ def test_a_period_includes_both_its_ends(start, end):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"start": "03/04/2024"}, "Cannot read '03/04/2024' as a date for --from"),
-        ({"end": "2024-13"}, "Cannot read '2024-13' as a date for --to"),
+        ({"start": "03/04/2024"}, "Cannot read '03/04/2024' as a date for `start`"),
+        ({"end": "2024-13"}, "Cannot read '2024-13' as a date for `end`"),
         ({"start": "2030"}, "runs from 2024-03-04 to 2024-03-08"),
         ({"every": "fortnight"}, "Choose from: day, week, month"),
     ],

@@ -37,7 +37,7 @@ def test_a_broken_price_leaves_the_clean_steps_or_is_refused(damage):
             panel = align(load(damaged(prices, damage, row)))
         except InputError as error:
             assert "(row " in str(error)
-            assert "--to" in str(error)
+            assert "`end`" in str(error)
             assert row > ROWS - 9 or "inverted" in damage
             continue
         steps = ~np.isnan(panel.returns)

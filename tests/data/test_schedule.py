@@ -74,7 +74,7 @@ def test_the_usual_steps_in_a_tenor(times, steps):
     ("horizon", "message"),
     [
         ("2024-03-08", "not after the last price"),
-        ("2024-02-30", "as a date for --horizon"),
+        ("2024-02-30", "as a date for `horizon`"),
         ("4h", "shorter than a step"),
         *((each, "Cannot read") for each in (0, -1, 2.5, True, "soon", "0w", "")),
     ],

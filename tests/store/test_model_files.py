@@ -59,12 +59,12 @@ def test_inputs_are_read_again_from_where_they_were(tmp_path, options):
     [
         (random_walk(seed=9), {}, "differ from those of rate"),
         (RATE * np.where(np.arange(500) < 400, 1, 1.2), {}, "differ from those of rate"),
-        (RATE, {"models": ["rbf"]}, "--model is fixed"),
+        (RATE, {"models": ["rbf"]}, "`models` is fixed"),
         (RATE, {"horizn": 2}, "Unknown option"),
         (RATE[:300], {}, "would use the future"),
         (RATE[440:], {}, "no row in common"),
-        (RATE, {"target": "volatility"}, "--target is fixed"),
-        (RATE, {"inputs": [DATA["index"]]}, "trained with --with nothing"),
+        (RATE, {"target": "volatility"}, "`target` is fixed"),
+        (RATE, {"inputs": [DATA["index"]]}, "in their order: none"),
     ],
 )
 def test_a_model_refuses_what_it_was_not_trained_for(model, series, options, message):
@@ -76,15 +76,15 @@ def test_the_models_of_training_may_be_named_again_but_no_others(tmp_path):
     for target, models in (("return", ["mean"]), ("volatility", ["garch"])):
         trained = evofx.train(RATE, tmp_path / target, target=target, models=models)
         assert evofx.forecast(RATE, using=tmp_path / target, models=models).forecast == trained.forecast
-    with pytest.raises(evofx.InputError, match="--model is fixed"):
+    with pytest.raises(evofx.InputError, match="`models` is fixed"):
         evofx.forecast(RATE, using=tmp_path / "volatility", models=["ewma"])
 
 
 def test_an_old_fit_asks_for_a_new_training(model):
     more = random_walk(800, seed=5)[500:]
     extended = pd.concat([RATE, more * RATE.iloc[-1] / more.iloc[0]])
-    assert "evofx train" in " ".join(evofx.forecast(extended, using=model).notices)
-    assert "evofx train" not in " ".join(evofx.forecast(RATE, using=model).notices)
+    assert "Train it again" in " ".join(evofx.forecast(extended, using=model).notices)
+    assert "Train it again" not in " ".join(evofx.forecast(RATE, using=model).notices)
 
 
 @pytest.mark.parametrize("options", [{}, {"plain": True, "inherit": True}], ids=["committees", "inherited"])
@@ -108,7 +108,7 @@ def test_a_stopped_run_spares_the_last_model_and_refuses_other_data(tmp_path, mo
     assert path.read_bytes() == model.read_bytes()
     with pytest.raises(evofx.InputError, match="the data has changed"):
         evofx.train(RATE * 1.01, path, **QUICK, resume=True)
-    with pytest.raises(evofx.InputError, match="--seed was 0"):
+    with pytest.raises(evofx.InputError, match="`seed` was 0"):
         evofx.train(RATE, path, **QUICK, seed=1, resume=True)
     with pytest.raises(evofx.InputError, match="unfinished"):
         evofx.forecast(RATE, using=tmp_path / "model.partial")

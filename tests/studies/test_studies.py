@@ -42,5 +42,5 @@ def test_an_index_that_closes_after_the_fixing_helps_only_when_joined_by_date():
 
 
 def test_a_recipe_cannot_be_changed():
-    with pytest.raises(evofx.InputError, match="takes no --hidden"):
+    with pytest.raises(evofx.InputError, match="takes no `hidden`"):
         evofx.reproduce("moving-average", hidden=3)

@@ -153,16 +153,16 @@ def test_a_forecast_says_when_a_bars_price_is_for_and_that_it_is_past():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"above": -1}, "--above"),
-        ({"below": "low"}, "--below"),
-        ({"exposure": float("nan")}, "--exposure"),
-        ({"horizon": 0}, "--horizon"),
-        ({"horizon": 2.5}, "--horizon"),
+        ({"above": -1}, "`above`"),
+        ({"below": "low"}, "`below`"),
+        ({"exposure": float("nan")}, "`exposure`"),
+        ({"horizon": 0}, "`horizon`"),
+        ({"horizon": 2.5}, "`horizon`"),
         ({"horizon": "soon"}, "as a horizon"),
         ({"horizon": "1990-01-01"}, "not after"),
         ({"horizon": "5y"}, "too long"),
-        ({"level": 95}, "--level"),
-        ({"rates": (2, float("inf"))}, "--rates"),
+        ({"level": 95}, "`level`"),
+        ({"rates": (2, float("inf"))}, "`rates`"),
     ],
 )
 def test_bad_questions_are_refused(model, options, message):

@@ -122,7 +122,7 @@ def _from_file(
 
     walk, verdict, notices, files = apply_model(path, series, given)
     own, forecasts = walk.target.horizon, []
-    reason = f"The saved model looks {counted(own, 'step')} ahead; train one with this --horizon to find out."
+    reason = f"The saved model looks {counted(own, 'step')} ahead; train one at this horizon to find out."
     for each in horizons or [own]:
         # By the calendar a tenor spans a step more or less from day to day, and is still the one that was learnt.
         as_trained = re.fullmatch(r"\d+ ?[a-z]+", str(each)) and walk.panel.steps_in(str(each)) == own

@@ -57,8 +57,8 @@ def _as_before(given: Sequence[Any] | None, saved: tuple[StoredSource, ...], key
     if key == "rates" and not saved:
         return sources  # for the forward rate alone
     if len(sources) != len(saved):
-        names = ", ".join(source.name for source in saved) or "nothing"
-        raise InputError(f"The model was trained with {flag(key)} {names}. Give just the same series, in that order.")
+        names = ", ".join(source.name for source in saved) or "none"
+        raise InputError(f"{flag(key)} must give the series that the model was trained with, in their order: {names}.")
     return [
         interest_rate(source, was.when) if key == "rates" else load(source, when=was.when, kind=was.kind)
         for source, was in zip(sources, saved, strict=True)

@@ -107,7 +107,7 @@ class TradingTerms:
         else:
             dealing = "deals at the price on which each position is decided, which nobody can do after seeing it"
         if self.panel.rates is None:
-            interest = "and carry is left out (add --rates)"
+            interest = "and carry is left out, since no interest rates were given"
         elif self._without_rates:
             interest = f"and carry is left out of {self._without_rates:,} steps with no interest rate"
         else:

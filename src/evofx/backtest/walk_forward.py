@@ -62,7 +62,7 @@ class WalkForward:
             return ()
         return (
             f"The model was last fitted {age:,} steps ago, and its verdict is for a refit every {stop - start:,}. "
-            "Run `evofx train` again.",
+            "Train it again.",
         )
 
     @cached_property

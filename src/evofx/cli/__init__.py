@@ -13,6 +13,7 @@ from typer import Exit, Option, Typer
 from evofx.cli import contests, data, explaining, judging, simulating, studies
 from evofx.cli.console import say, silence
 from evofx.errors import InputError
+from evofx.phrasing import COMMAND_MARK
 from evofx.version import __version__
 
 BAD_INPUT, INTERRUPTED = 2, 130
@@ -60,6 +61,7 @@ def main() -> None:
     atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a terminal that lacks a character still gets the result
+    os.environ[COMMAND_MARK] = "1"
     try:
         app(prog_name="evofx")
     except InputError as error:
@@ -79,3 +81,5 @@ def main() -> None:
             deadline.daemon = True
             deadline.start()
         raise
+    finally:
+        del os.environ[COMMAND_MARK]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from evofx.errors import InputError
+from evofx.phrasing import phrased
 
 
 class Effect(StrEnum):
@@ -32,7 +33,7 @@ class Finding:
     text: str
 
     def __str__(self) -> str:
-        return f"{self.series}: {self.text}."
+        return f"{self.series}: {phrased(self.text)}."
 
 
 def refuse(findings: Iterable[Finding]) -> None:

@@ -110,7 +110,7 @@ def _existing(text: str) -> Path:
     if not text.strip() or not os.path.exists(path):  # noqa: PTH110 - pathlib's raises for a very long name
         raise InputError(
             f"There is no file {text!r}. A series is a file, an ECB pair such as EURUSD, fred:ID or yahoo:SYMBOL, "
-            "then optionally #NAME, @WHEN and =return, =level, =change or =yoy."
+            "written in full as SOURCE[#NAME][@WHEN][=KIND]."
         )
     return path
 

@@ -32,7 +32,7 @@ _MOST_NAMED = 4
 
 def strategies(found: "StrategyEvaluation") -> RenderableType:
     hidden = found.selection.count - len(found.shown)
-    more = f"{hidden:,} more are not shown. Add --out DIR or --json for them all." if hidden else ""
+    more = f"{hidden:,} more are not shown. The saved result has them all." if hidden else ""
     choice = selection_sentences(found)
     return stack(
         heading(strategies_title(found)),

@@ -49,7 +49,7 @@ def diploid_rbf(options: Options) -> Iterator[Finding]:
     if indices:
         joining = "'By date' pairs each fixing with that day's closes; 'in time' uses only those already known."
     else:
-        joining = "No index was given, so the inputs are the last three returns: add --with SP500_FILE --with DAX_FILE."
+        joining = "No index was given, so the inputs are the last three returns. Add the S&P 500 and the DAX as inputs."
     yield Finding(
         "The diploid RBF network against the market",
         f"{_CLAIM} Below are {results['in time'][0].test_steps:,} out-of-sample days before costs, with each model's "

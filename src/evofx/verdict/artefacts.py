@@ -79,7 +79,7 @@ def likely_leak(contest: Contest) -> str:
         if feature.source in sources
     ]
     if outside and max(outside)[0] > _CLEAR:
-        return f"that {max(outside)[1]} was really known as early as its @WHEN says"
+        return f"that {max(outside)[1]} was really known as early as you said"
     if outside:
         return "that each input was really known as early as assumed, and has not been revised since"
     return "that the prices are neither averaged nor smoothed, and could really be dealt at"

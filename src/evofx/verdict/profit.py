@@ -64,7 +64,9 @@ def judge_profit(contest: Contest, scores: pd.DataFrame, terms: TradingTerms, *,
     if contest.panel.artefacts:
         return Profit(False, trader, "No profit on such prices counts as tradable.")
     if drift and not terms.has_carry:
-        return Profit(False, trader, "It is not tradable as shown: add --rates to see what is left after interest.")
+        return Profit(
+            False, trader, "It is not tradable as shown: give both interest rates to see what is left after them."
+        )
     if skill and best.profit_p_adjusted < SIGNIFICANT:
         text = (
             f"It survives {costs}: {trader} earned {best.annual_return:.1%} a year (Sharpe {best.sharpe:.2f}), "

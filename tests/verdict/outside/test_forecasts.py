@@ -40,7 +40,7 @@ def test_a_lagged_copy_of_the_price_has_no_skill():
     ("columns", "message"),
     [
         ({"date": NEXT.index, "theirs": NEXT}, "origin"),
-        ({"origin": NEXT.index, "theirs": 100 * NEXT}, "--as"),
+        ({"origin": NEXT.index, "theirs": 100 * NEXT}, 'units="prices"'),
         ({"origin": NEXT.index[5:6], "theirs": NEXT[5:6]}, "Too little data"),
         ({"time": NEXT.index, "actual": np.log(DATA.rate).diff().shift(-1)[:-1], "theirs": NEXT}, "`actual` column"),
         ({"origin": DATA.index, "Actual Price": DATA.rate, "theirs": DATA.rate}, "`Actual Price` column"),
@@ -50,8 +50,8 @@ def test_a_lagged_copy_of_the_price_has_no_skill():
         ({"time": DATA.index[5::5], "actual": DATA.rate[5::5], "naive": DATA.rate[:-5:5]}, "about 5 steps"),
         ({"ds": NEXT.index, "theirs": NEXT}, "no `cutoff`"),
         ({"origin": DATA.index[:-5:5], "time": DATA.index[5::5], "theirs": NEXT[:-4:5]}, "made from longer bars"),
-        ({"origin": NEXT.index, "theirs": np.sign(NEXT)}, "--as positions"),
-        ({"time": DATA.index[1:], "theirs": (NEXT > 0) * np.log(DATA.rate).diff().shift(-1)[:-1]}, "--as pnl"),
+        ({"origin": NEXT.index, "theirs": np.sign(NEXT)}, 'units="positions"'),
+        ({"time": DATA.index[1:], "theirs": (NEXT > 0) * np.log(DATA.rate).diff().shift(-1)[:-1]}, 'units="pnl"'),
     ],
 )
 def test_unclear_forecasts_are_refused(columns, message):

@@ -170,10 +170,10 @@ def test_a_ruined_account_has_lost_everything():
         (100 * POSITIONS, {"units": "positions"}, "share of the capital"),
         (100 * PNL, {"units": "pnl"}, "Divide percentages"),
         (PNL.cumsum() / 5, {"units": "pnl"}, "running total"),
-        (EQUITY, {"units": "pnl"}, "--as equity"),
+        (EQUITY, {"units": "pnl"}, 'units="equity"'),
         (EQUITY - 10_000, {"units": "equity"}, "starting capital"),
-        (PNL, {"units": "pnl", "cost_bp": 2}, "needs --as positions"),
-        (PNL, {"units": "pnl", "horizon": 5}, "--horizon is for forecasts"),
+        (PNL, {"units": "pnl", "cost_bp": 2}, 'needs units="positions"'),
+        (PNL, {"units": "pnl", "horizon": 5}, "`horizon` is for forecasts"),
         (PNL[:10], {"units": "pnl"}, "Too little data"),
     ],
 )

@@ -22,9 +22,9 @@ def locate(panel: Panel, stamps: pd.DatetimeIndex) -> tuple[Integers, Flags]:
     """
     if panel.spacing.intraday:
         if (stamps.tz is None) != (panel.times.tz is None):
-            unzoned = "the file to judge" if stamps.tz is None else panel.name
+            unzoned = "the table to judge" if stamps.tz is None else panel.name
             raise InputError(
-                f"The prices and the file to judge cannot be lined up, since {unzoned} has no time zone and the other "
+                f"The prices and the table to judge cannot be lined up, since {unzoned} has no time zone and the other "
                 "has. Add it to the name, as in @UTC or @Europe/Athens."
             )
         return _search(instants(panel.times).view(np.int64), instants(stamps).view(np.int64))

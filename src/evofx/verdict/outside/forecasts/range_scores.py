@@ -22,7 +22,7 @@ def score_intervals(columns: ForecastColumns, contest: Contest, level: float | N
     if level is not None:
         stated = ", ".join(f"{each:g}" for each in sorted(set(levels.values())))
         if not (levels := {interval: each for interval, each in levels.items() if np.isclose(each, level)}):
-            raise InputError(f"The file has no range at --level {level:g}. Its levels are {stated}.")
+            raise InputError(f"The table has no range at --level {level:g}. Its levels are {stated}.")
     ranges = [(each.model, at, columns.ends[each.low], columns.ends[each.high]) for each, at in levels.items()]
     for at in set(levels.values()):
         half_width = special.ndtri(0.5 + at / 2) * contest.rows.scale

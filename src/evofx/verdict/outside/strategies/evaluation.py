@@ -117,7 +117,7 @@ def judge_strategies(panel: Panel, given: StrategyReturns, units: str) -> Strate
     )
     verdict = StrategyEvidence(panel, given, scores, tests).verdict()
     times = panel.times[given.ends].rename("time")
-    unseen = "Only the strategies in this file are allowed for. Any that were tried and dropped make luck likelier."
+    unseen = "Only the strategies given here are allowed for. Any that were tried and dropped make luck likelier."
     return StrategyEvaluation(
         panel=panel,
         units=units,

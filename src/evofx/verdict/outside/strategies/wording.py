@@ -94,7 +94,7 @@ class StrategyEvidence:
             margin = f", and would break even at {best['break_even_bp']:.1f} bp" if terms else ""
             return f"{'If it is real, it' if doubt else 'It'} is tradable {costs}: {earned}{margin}."
         if self.tests.drift:
-            way_out = "Add --rates" if terms else "Judge the positions with --rates"
+            way_out = "Give both interest rates" if terms else "Judge the positions with both interest rates"
             return (
                 f"It is not tradable as shown: {earned}, but not reliably more than its average position in "
                 f"{self.panel.name} did, and interest may offset that. {way_out} to see what is left."
