@@ -20,7 +20,7 @@ Points = NDArray[np.complex128]
 MOST_STATES, _MOST_WITH_FIGURES = 16, 10
 _COLOURS = (ORANGE, GREEN, VIOLET, BLUE)  # by symbol, from all inputs down to all up
 _RADIUS = 0.25
-_FILLS = ("#fbeadd", "#e1eef8")
+_FILLS = ("rgba(213,94,0,0.14)", "rgba(11,107,176,0.14)")
 
 
 def automaton(name: str, machine: Machine, target: Target) -> Chart | None:

@@ -17,13 +17,19 @@ from evofx.report.terminal import paragraph
 if TYPE_CHECKING:
     from evofx.verdict.diagnostics import Group
 
-INK, GREY, PALE, RULE, SHADE = "#1c2733", "#7b8794", "#b8c1ca", "#e6eaee", "rgba(123,135,148,0.16)"
+# templates/page.js knows these neutral colours, and replaces them in the dark theme.
+INK, SOFT, PALE, RULE, PAPER = "#1c2733", "#4a5663", "#b8c1ca", "#e6eaee", "#ffffff"
+GREY, SHADE = "#7b8794", "rgba(123,135,148,0.16)"
 # After Okabe and Ito, whose colours stay apart for colour-blind readers.
 PALETTE = BLUE, ORANGE, GREEN, PINK, SKY, GOLD, VIOLET, BROWN = (
     *("#0b6bb0", "#d55e00", "#009e73", "#cc79a7"),
     *("#56b4e9", "#e69f00", "#6f58b0", "#8c6d46"),
 )
 MOST_POINTS = 1200
+GUIDE: dict[str, Any] = {"colour": GREY, "width": 1, "line_dash": "dot", "showlegend": False, "hoverinfo": "skip"}
+"""The style of a line that only guides the eye."""
+
+_HOVER = "%{x}<br>%{fullData.name}: <b>%{y}</b><extra></extra>"
 
 _AXIS = {
     "automargin": True,
@@ -36,13 +42,14 @@ _AXIS = {
 }
 _STYLE = go.layout.Template(
     layout={
-        "font": {"family": "system-ui, 'Segoe UI', Helvetica, Arial, sans-serif", "size": 12, "color": "#4a5663"},
+        "font": {"family": "system-ui, 'Segoe UI', Helvetica, Arial, sans-serif", "size": 12, "color": SOFT},
         "colorway": PALETTE,
-        "paper_bgcolor": "white",
-        "plot_bgcolor": "white",
+        "paper_bgcolor": PAPER,
+        "plot_bgcolor": PAPER,
         "margin": {"l": 8, "r": 12, "t": 12, "b": 8},
         "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom", "traceorder": "normal"},
-        "hoverlabel": {"namelength": 40},
+        "hoverlabel": {"namelength": 40, "bgcolor": PAPER, "font": {"color": INK}},
+        "hoverdistance": 40,
         "xaxis": _AXIS | {"showgrid": False, "zeroline": False, "linecolor": RULE, "showline": True},
         "yaxis": _AXIS,
     }
@@ -59,15 +66,17 @@ def new_figure(
 ) -> go.Figure:
     """`y_format` is a d3 format such as ".0%". Other keywords go to Plotly's layout, and are not escaped."""
     figure = go.Figure(traces, {"template": _STYLE, "height": height})
-    figure.update_layout(xaxis_title=label(x_title), yaxis_title=label(y_title), yaxis_tickformat=y_format)
-    return figure.update_layout(**layout)
+    x_axis = {"title": label(x_title), "hoverformat": _hover_format(layout.get("xaxis", {}).get("tickformat", ""))}
+    y_axis = {"title": label(y_title), "tickformat": y_format, "hoverformat": _hover_format(y_format)}
+    return figure.update_layout(xaxis=x_axis, yaxis=y_axis).update_layout(**layout)
 
 
 def line(name: str, x: ArrayLike, y: ArrayLike, colour: str | None = None, width: float = 1.5, **more: Any) -> Any:
     """A thinned line. Other keywords go to Plotly's Scatter."""
+    more.setdefault("hovertemplate", None if "hoverinfo" in more else _HOVER)
     kept = thinned(y)
-    places = _axis_values(x, kept)
-    style = {"mode": "lines", "line_color": colour, "line_width": width} | more
+    places, x_format = _axis_values(x, kept)
+    style = {"mode": "lines", "line_color": colour, "line_width": width, "xhoverformat": x_format} | more
     return go.Scatter(name=label(name), x=places, y=np.asarray(y, float)[kept], **style)
 
 
@@ -91,6 +100,7 @@ def dots(name: str, x: ArrayLike, groups: Sequence["Group"], colour: str | list[
         marker={"color": colour, "size": 8},
         error_y={"array": high - outcomes, "arrayminus": outcomes - low, "color": PALE, "thickness": 1.5, "width": 0},
         hovertext=[f"{each.steps:,} steps" for each in groups],
+        hovertemplate="<b>%{y}</b>, in %{hovertext}<extra></extra>",
         **more,
     )
 
@@ -133,10 +143,20 @@ def thinned(values: ArrayLike, most: int = MOST_POINTS) -> Integers:
     return np.unique(np.append(np.minimum(rows, count - 1), [0, count - 1]))
 
 
-def _axis_values(x: Any, kept: Integers) -> Any:
-    """Plotly has no time zones, so stamps are shown by their own clock."""
+def place(time: pd.Timestamp) -> str:
+    """Where a moment stands on an axis. Plotly has no time zones, so it is shown by its own clock."""
+    return time.tz_localize(None).isoformat()
+
+
+def _axis_values(x: Any, kept: Integers) -> tuple[Any, str | None]:
+    """The values, and their format in a hover."""
     values = pd.Index(x)[kept]
-    if isinstance(values, pd.DatetimeIndex):
-        clock = values.tz_localize(None)
-        return np.datetime_as_string(clock.to_numpy(), "D" if clock.is_normalized else "s").tolist()
-    return values.to_numpy()
+    if not isinstance(values, pd.DatetimeIndex):
+        return values.to_numpy(), ",.0f" if values.dtype.kind == "i" else None
+    clock = values.tz_localize(None)
+    unit, form = ("D", "%a %-d %b %Y") if clock.is_normalized else ("s", "%a %-d %b %Y, %H:%M")
+    return np.datetime_as_string(clock.to_numpy(), unit).tolist(), form  # type: ignore[call-overload]
+
+
+def _hover_format(tick_format: str) -> str:
+    return ",.3~p" if tick_format.endswith("%") else ",.4~r"

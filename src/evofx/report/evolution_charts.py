@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from evofx.arrays import Floats
 from evofx.explanation.networks import NetworkExplanation
-from evofx.report.charts import BLUE, ORANGE, line, named_rows, new_figure
+from evofx.report.charts import BLUE, ORANGE, PAPER, line, named_rows, new_figure
 from evofx.report.page import Chart
 
 _MOST_GENES, _MOST_WINDOWS, _MOST_VIEWS = 60, 200, 8
@@ -71,7 +71,7 @@ def _genes(x: ArrayLike, genes: Floats, x_title: str) -> go.Figure:
     """`genes` has a row for each x. A few huge weights must not bleach the rest."""
     shown = genes[:, :_MOST_GENES].T.astype(np.float32)
     limit = float(np.quantile(np.abs(shown), 0.95)) or 1.0
-    colours = {"colorscale": [[0, ORANGE], [0.5, "white"], [1, BLUE]], "zmin": -limit, "zmax": limit}
+    colours = {"colorscale": [[0, ORANGE], [0.5, PAPER], [1, BLUE]], "zmin": -limit, "zmax": limit}
     return new_figure(
         go.Heatmap(name="weight", x=x, y0=1, z=shown, colorbar={"thickness": 10, "outlinewidth": 0}, **colours),
         x_title=x_title,

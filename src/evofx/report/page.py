@@ -8,32 +8,52 @@
 
 import json
 import os
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cache
-from typing import TYPE_CHECKING, Any, BinaryIO
+from html import escape
+from typing import TYPE_CHECKING, Any, BinaryIO, Self
 
+import pandas as pd
 from rich.console import Group, RenderableType
 
 from evofx.errors import InputError
 from evofx.files import expanded, replacing
+from evofx.report.glossary import define
 from evofx.report.recognition import is_report
-from evofx.report.terminal import figures, heading, paragraph, stack
+from evofx.report.stamps import readable
+from evofx.report.terminal import figures, heading, number, paragraph, stack
 from evofx.version import __version__
 
 if TYPE_CHECKING:
     from jinja2 import Environment
     from plotly.graph_objects import Figure
 
+_FRAME = 'title="evofx report" sandbox="allow-scripts allow-downloads" style="width: 100%; height: 80vh; border: 0"'
+
 
 @dataclass(frozen=True)
 class Table:
-    """Names on the left and figures on the right. The row named `bold` stands out. `half` is as for a chart."""
+    """Names on the left and figures on the right. `half` is as for a chart.
+
+    The row named `bold` stands out, and on a page `tags` say under a row's name what is special about it.
+    """
 
     headers: Sequence[str]
     rows: Sequence[Sequence[str]]
     bold: str | None = None
     half: bool = False
+    tags: Mapping[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, title: str, table: pd.DataFrame, columns: Mapping[str, tuple[str, str]], **more: Any) -> Self:
+        """`columns` gives, by heading, a column and its format, which is empty for text. Empty ones are left out."""
+        cells = {
+            header: [number(value, form) if form else value for value in table[key].astype(float if form else str)]
+            for header, (key, form) in columns.items()
+            if key in table and table[key].notna().any()
+        }
+        return cls([title, *cells], list(zip(map(str, table.index), *cells.values(), strict=True)), **more)
 
     def __rich__(self) -> RenderableType:
         return figures(self.headers, self.rows, bold=self.bold)
@@ -67,6 +87,13 @@ class Note:
 
 
 @dataclass(frozen=True)
+class Alert:
+    """What a reader must know before using the figures beside it."""
+
+    text: str
+
+
+@dataclass(frozen=True)
 class Code:
     text: str
 
@@ -95,9 +122,9 @@ class Section:
         return Group(heading(self.heading), stack(*(paragraph(b) if isinstance(b, str) else b for b in shown)))
 
 
-NOTEBOOK_HINT = Note("The charts are in .figures, by title, and .save(folder) writes the whole report.")
+NOTEBOOK_HINT = Note("Show .report for the whole report. Its charts are in .figures, and .save(folder) writes it.")
 
-Block = str | Table | Chart | Tile | Note | Code | Section
+Block = str | Table | Chart | Tile | Note | Alert | Code | Section
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,13 +141,20 @@ class Page:
     def html(self) -> str:
         from plotly.offline import get_plotlyjs
 
-        return _templates().get_template("page.html").render(page=self, plotly=get_plotlyjs(), version=__version__)
+        return self._render("page.html", plotly=get_plotlyjs(), version=__version__)
 
     def fragment(self) -> str:
         """The page without its charts or any script, to stand inside a notebook."""
-        return _templates().get_template("fragment.html").render(page=self)
+        return self._render("fragment.html")
 
-    _repr_html_ = fragment
+    def _repr_html_(self) -> str:
+        """In a frame of its own, so that the notebook and the page leave each other alone."""
+        return f'<div><iframe srcdoc="{escape(self.html())}" {_FRAME}></iframe></div>'
+
+    def _render(self, template: str, **values: str) -> str:
+        known: set[str] = set()
+        sections = [_with_definitions(section, known, charts="plotly" in values) for section in self.sections]
+        return _templates().get_template(template).render(page=replace(self, sections=sections), **values)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the page as one file, which may replace an earlier report but no other kind of file."""
@@ -132,6 +166,38 @@ class Page:
 
     def write(self, stream: BinaryIO) -> None:
         stream.write(self.html().encode(errors="replace"))
+
+
+def _with_definitions(section: Section, known: set[str], *, charts: bool) -> Section:
+    """With a note on each term, just after its first use. What a folded section defines may never be seen."""
+    known = set(known) if section.folded else known
+    blocks: list[Block] = []
+    words = ""
+    for block in filter(None, section.blocks):
+        if isinstance(block, Section):
+            blocks.append(_with_definitions(block, known, charts=charts))
+        elif charts or not isinstance(block, Chart):
+            blocks.append(block)
+            words += f"{_words(block)}\n"
+            shares_row = isinstance(block, Tile | Alert) or getattr(block, "half", False)
+            if not shares_row:
+                blocks += map(Note, define(words, known))
+    return replace(section, blocks=[*blocks, *map(Note, define(words, known))])
+
+
+def _words(block: Block) -> str:
+    match block:
+        case str():
+            return block
+        case Table():
+            return "\n".join(block.headers)
+        case Tile():
+            return f"{block.label} {block.value} {block.note}"
+        case Chart():
+            return block.reading
+        case Note() | Alert():
+            return block.text
+    return ""
 
 
 @cache
@@ -146,7 +212,11 @@ def _templates() -> "Environment":
         lstrip_blocks=True,
         finalize=_visible,
     )
-    environment.filters |= {"kind": lambda block: type(block).__name__, "data": lambda fig: json.loads(fig.to_json())}
+    environment.filters |= {
+        "kind": lambda block: type(block).__name__,
+        "data": lambda figure: json.loads(figure.to_json()),
+        "readable": readable,
+    }
     return environment
 
 
