@@ -10,8 +10,8 @@ from evofx.api.repeating import command_line, series_word
 from evofx.data import SeriesLike
 from evofx.explanation.explanation import Explanation, explain_walk
 from evofx.options import Options, given_options
-from evofx.report import contest_blocks, explanation_text
-from evofx.report.page import NOTEBOOK_HINT, Page, Section
+from evofx.report import explanation_text
+from evofx.report.page import Page
 from evofx.report.reported import Reported
 from evofx.verdict.forecast import live_forecast
 
@@ -37,9 +37,9 @@ class ExplainResult(Reported, Explanation):
         return page(self, self.command)
 
     def _summary(self) -> Page:
-        verdict = Section("Verdict", [*contest_blocks.verdict(self.verdict, self.forecast), NOTEBOOK_HINT])
-        sections = [verdict, *explanation_text.sections(self), *contest_blocks.notices(self.notices)]
-        return Page(explanation_text.title(self), sections)
+        from evofx.report.explanation_page import summary
+
+        return summary(self)
 
 
 def explain(model: str | os.PathLike[str], series: SeriesLike, **options: Unpack[Options]) -> ExplainResult:

@@ -19,7 +19,8 @@ from evofx.errors import InputError, require_count
 from evofx.jsonable import jsonable
 from evofx.options import OPTIONS, Options, Settings, listed
 from evofx.report import forecast_text
-from evofx.report.saved import Saved
+from evofx.report.page import Page
+from evofx.report.reported import Reported
 from evofx.targets import target_named
 from evofx.targets.table import origins
 from evofx.verdict.evaluation import evaluate_panel
@@ -33,10 +34,10 @@ _MOST_HORIZONS = 60
 
 
 @dataclass(frozen=True, repr=False)
-class ForecastResult(Saved):
+class ForecastResult(Reported):
     """`forecasts` has one for each horizon asked, with its own verdict. `forecast` and `verdict` are the first's."""
 
-    FILES = Saved.FILES | {"fan.csv": lambda result: result.fan}
+    FILES = Reported.FILES | {"fan.csv": lambda result: result.fan}
     REPLACES_SCORES = False
 
     panel: Panel = field(compare=False)
@@ -67,6 +68,11 @@ class ForecastResult(Saved):
 
     def __rich__(self) -> RenderableType:
         return forecast_text.outlook(self.series, self.forecasts)
+
+    def _page(self) -> Page:
+        from evofx.report.forecast_page import page
+
+        return page(self.panel, self.forecasts, self.fan, self.notices)
 
 
 def forecast(  # type: ignore[misc]  # its horizon is wider than the other functions'

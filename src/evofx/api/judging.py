@@ -18,8 +18,11 @@ from evofx.errors import InputError, require_choice
 from evofx.jsonable import jsonable
 from evofx.options import OPTIONS, Options, flag
 from evofx.report import judge_text
-from evofx.report.saved import Saved, files_of
+from evofx.report.page import Page
+from evofx.report.reported import Reported
+from evofx.report.saved import files_of
 from evofx.report.terminal import stack
+from evofx.verdict.diagnostics import strategy_earnings
 from evofx.verdict.outside.forecasts.evaluation import judge_forecasts
 from evofx.verdict.outside.forecasts.units import UNITS
 from evofx.verdict.outside.layout import outside_table
@@ -45,12 +48,16 @@ class JudgeResult(Result):
     def __rich__(self) -> RenderableType:
         return stack(super().__rich__(), None if self.range_scores is None else judge_text.ranges(self.range_scores))
 
+    @property
+    def _ranges(self) -> pd.DataFrame | None:
+        return self.range_scores
+
 
 @dataclass(frozen=True, eq=False, repr=False)
-class StrategiesResult(Saved, StrategyEvaluation):
+class StrategiesResult(Reported, StrategyEvaluation):
     """What `judge` returns for strategies. `command` repeats it."""
 
-    FILES = Saved.FILES | {
+    FILES = Reported.FILES | {
         "strategies.csv": lambda result: result.scores.reset_index(),
         "equity.csv": lambda result: result.equity.reset_index(),
     }
@@ -59,6 +66,16 @@ class StrategiesResult(Saved, StrategyEvaluation):
 
     def __rich__(self) -> RenderableType:
         return judge_text.strategies(self)
+
+    def _page(self) -> Page:
+        from evofx.report.strategies_page import page
+
+        return page(self, strategy_earnings(self), self.command)
+
+    def _summary(self) -> Page:
+        from evofx.report.strategies_page import summary
+
+        return summary(self, strategy_earnings(self))
 
 
 def judge(

@@ -3,17 +3,17 @@
 from dataclasses import dataclass, fields
 from typing import Self
 
+import pandas as pd
 from rich.console import RenderableType
 
 from evofx.api.explaining import ExplainResult
 from evofx.api.repeating import command_line, series_word
 from evofx.api.request import Request
 from evofx.explanation.explanation import explain_walk
-from evofx.report import contest_blocks, contest_text
+from evofx.report import contest_text
 from evofx.report.page import Page
 from evofx.report.reported import Reported
-from evofx.report.saved import Saved
-from evofx.verdict.diagnostics import diagnose
+from evofx.verdict.diagnostics import diagnose, earnings
 from evofx.verdict.evaluation import Evaluation
 from evofx.verdict.forecast import live_forecast
 from evofx.verdict.screen import Screening
@@ -59,17 +59,29 @@ class Result(Reported, Evaluation):
     def _page(self) -> Page:
         from evofx.report.contest_page import page
 
-        return page(self, diagnose(self), self.explain() if self.walk else None, self.command)
+        return page(self, diagnose(self), self.explain() if self.walk else None, self._ranges, self.command)
 
     def _summary(self) -> Page:
-        return contest_blocks.summary(self)
+        from evofx.report.contest_page import summary
+
+        return summary(self, earnings(self), self._ranges)
+
+    @property
+    def _ranges(self) -> pd.DataFrame | None:
+        """The scores of ranges made elsewhere."""
+        return None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class ScreenResult(Saved, Screening):
+class ScreenResult(Reported, Screening):
     """What `screen` returns."""
 
-    FILES = Saved.FILES | {"screen.csv": lambda result: result.flat_table}
+    FILES = Reported.FILES | {"screen.csv": lambda result: result.flat_table}
 
     def __rich__(self) -> RenderableType:
         return contest_text.screening(self)
+
+    def _page(self) -> Page:
+        from evofx.report.screen_page import page
+
+        return page(self)

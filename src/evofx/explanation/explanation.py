@@ -1,4 +1,4 @@
-"""The explanation of a run's live forecast: how the models share in it, and then each network."""
+"""The explanation of a run's live forecast: what made it, how the models share in it, and then each network."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from evofx.backtest.walk_forward import WalkForward
+from evofx.explanation.headline import Headline, headline_of
 from evofx.explanation.networks import NetworkExplanation, explain_network
 from evofx.explanation.trust import TrackRecord
 from evofx.jsonable import jsonable
@@ -22,7 +23,7 @@ class Explanation:
     """`ensemble` has each model's `weight`, `forecast` and `contribution`, which add up to the ensemble's forecast.
 
     `subject` is the target whose name is `target`. `record` is how the ensemble's past forecasts fared.
-    `refit` is when the final fits took over.
+    `refit` is when the final fits took over, and `step` is the word for one step, such as "day".
     """
 
     series: str
@@ -32,6 +33,8 @@ class Explanation:
     verdict: Verdict
     notices: tuple[str, ...]
     refit: str
+    step: str
+    headline: Headline
     ensemble: pd.DataFrame
     record: TrackRecord
     networks: dict[str, NetworkExplanation]
@@ -51,7 +54,9 @@ class Explanation:
 
     def to_dict(self) -> dict[str, Any]:
         own = {name: getattr(self, name) for name in Explanation.__annotations__}
-        fields: dict[str, Any] = jsonable(own | {"ensemble": self.ensemble.to_dict("index"), "networks": {}})
+        headline = vars(self.headline) | {"inputs": self.headline.inputs.reset_index().to_dict("records")}
+        tables = {"headline": headline, "ensemble": self.ensemble.to_dict("index"), "networks": {}}
+        fields: dict[str, Any] = jsonable(own | tables)
         del fields["subject"]
         return fields | {"networks": {name: network.to_dict() for name, network in self.networks.items()}}
 
@@ -68,6 +73,8 @@ def explain_walk(walk: WalkForward, forecast: Forecast, verdict: Verdict, notice
         verdict=verdict,
         notices=notices,
         refit=walk.panel.label(walk.table.times[walk.last_split.start]),
+        step=walk.panel.step,
+        headline=headline_of(walk, forecast, ensemble),
         ensemble=ensemble.assign(contribution=ensemble.weight * ensemble.forecast).rename_axis("model"),
         record=TrackRecord.of(walk.rows, walk.forecasts[ENSEMBLE]),
         networks={name: explain_network(walk, name) for name, fit in walk.fitted.items() if isinstance(fit, Evolved)},

@@ -21,15 +21,13 @@ if TYPE_CHECKING:
 INK, SOFT, PALE, RULE, PAPER = "#1c2733", "#4a5663", "#b8c1ca", "#e6eaee", "#ffffff"
 GREY, SHADE = "#7b8794", "rgba(123,135,148,0.16)"
 # After Okabe and Ito, whose colours stay apart for colour-blind readers.
-PALETTE = BLUE, ORANGE, GREEN, PINK, SKY, GOLD, VIOLET, BROWN = (
-    *("#0b6bb0", "#d55e00", "#009e73", "#cc79a7"),
-    *("#56b4e9", "#e69f00", "#6f58b0", "#8c6d46"),
-)
+BLUE, ORANGE, GREEN, SKY, VIOLET = "#0b6bb0", "#d55e00", "#009e73", "#56b4e9", "#6f58b0"
+PALETTE = (BLUE, ORANGE, GREEN, "#cc79a7", SKY, "#e69f00", VIOLET, "#8c6d46", "#9bb828", "#d6294f", "#2cc4bc", GREY)
 MOST_POINTS = 1200
 GUIDE: dict[str, Any] = {"colour": GREY, "width": 1, "line_dash": "dot", "showlegend": False, "hoverinfo": "skip"}
 """The style of a line that only guides the eye."""
 
-_HOVER = "%{x}<br>%{fullData.name}: <b>%{y}</b><extra></extra>"
+HOVER = "%{x}<br>%{fullData.name}: <b>%{y}</b><extra></extra>"
 
 _AXIS = {
     "automargin": True,
@@ -73,7 +71,7 @@ def new_figure(
 
 def line(name: str, x: ArrayLike, y: ArrayLike, colour: str | None = None, width: float = 1.5, **more: Any) -> Any:
     """A thinned line. Other keywords go to Plotly's Scatter."""
-    more.setdefault("hovertemplate", None if "hoverinfo" in more else _HOVER)
+    more.setdefault("hovertemplate", None if "hoverinfo" in more else HOVER)
     kept = thinned(y)
     places, x_format = _axis_values(x, kept)
     style = {"mode": "lines", "line_color": colour, "line_width": width, "xhoverformat": x_format} | more
@@ -105,6 +103,21 @@ def dots(name: str, x: ArrayLike, groups: Sequence["Group"], colour: str | list[
     )
 
 
+def against_diagonal(groups: Sequence["Group"], colours: str | list[str], x_title: str, y_title: str) -> go.Figure:
+    """What followed each group against what was forecast for it."""
+    means = [group.mean for group in groups]
+    ends = [means[0], means[-1]] if len(means) > 1 else [groups[0].least, groups[0].most]
+    return new_figure(
+        line("", ends, ends, **GUIDE),
+        dots(y_title, means, groups, colours),
+        x_title=x_title,
+        y_title=y_title,
+        y_format="~%",
+        xaxis={"tickformat": "~%", "nticks": 6},
+        showlegend=False,
+    )
+
+
 def bars(table: pd.DataFrame, colours: Sequence[str | list[str]], x_title: str, x_format: str = "") -> go.Figure:
     """Level bars: a row of them for each row of the table, top down, and one of the `colours` for each column."""
     names, places = [str(name) for name in table.index], list(range(len(table)))
@@ -118,8 +131,8 @@ def bars(table: pd.DataFrame, colours: Sequence[str | list[str]], x_title: str, 
         height=60 + 30 * (len(colours) > 1) + len(table) * (20 + 8 * len(colours)),
         minreducedheight=20,  # or Plotly would squeeze out the axis of a single bar
         bargap=0.3,
-        xaxis={"showgrid": True, "zeroline": True, "tickformat": x_format, "nticks": 5, "tickangle": 0},
-        yaxis=named_rows(names) | {"range": [len(table) - 0.5, -0.5], "showgrid": False},
+        xaxis={"showgrid": True, "zeroline": True, "tickformat": x_format, "nticks": 5, "tickangle": 0, "fixedrange": True},
+        yaxis=named_rows(names) | {"range": [len(table) - 0.5, -0.5], "showgrid": False, "fixedrange": True},
     )
 
 

@@ -1,52 +1,87 @@
-"""The report of `evaluate`, `train` and `judge`."""
+"""The report of `evaluate`, `train`, and `judge` on forecasts."""
 
 from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from evofx.data import Panel
 from evofx.explanation.explanation import Explanation
-from evofx.report import contest_blocks as blocks
-from evofx.report import contest_charts as charts
-from evofx.report import explanation_page
-from evofx.report.contest_text import rerun_sentences
-from evofx.report.page import Page, Section
+from evofx.report import explanation_page, profit_section, ranges_section, skill_section, verdict_blocks
+from evofx.report.charts import GREY, INK, line, new_figure
+from evofx.report.fan_chart import fan_chart
+from evofx.report.page import NOTEBOOK_HINT, Chart, Page, Section
 from evofx.verdict.diagnostics import Diagnostics
+from evofx.verdict.earnings import Earnings
 
 if TYPE_CHECKING:
     from evofx.verdict.evaluation import Evaluation
 
+_WIDEST_PLAIN_RANGE = 10
 
-def page(found: "Evaluation", figures: Diagnostics | None, explanation: Explanation | None, command: str) -> Page:
-    prices = charts.prices(found.panel, found.forecast) if found.forecast else None
-    sections = [
-        Section("Verdict", [*blocks.verdict(found.verdict, found.forecast), prices]),
-        Section("Contest", blocks.scores(found)),
-    ]
+
+def page(
+    found: "Evaluation",
+    figures: Diagnostics | None,
+    explanation: Explanation | None,
+    range_scores: pd.DataFrame | None,
+    command: str,
+) -> Page:
+    sections = [Section("Skill", skill_section.summary(found))]
     if figures:
-        sections += _evidence(found, figures)
-        if explanation:
-            sections.append(Section("Explanation", explanation_page.parts(explanation)))
-    data = Section("Data", [*found.notices, charts.history(found.panel, found.forecasts.origin.iloc[0])])
-    return blocks.page(found, [*sections, data, blocks.provenance(command)])
+        evidence = [
+            _profit(found, figures.earnings),
+            skill_section.section(found, figures),
+            figures.calibration and ranges_section.section(figures.calibration),
+            None if range_scores is None else ranges_section.judged(range_scores),
+            explanation and explanation_page.section(explanation),
+        ]
+        sections = [section for section in evidence if section]
+    data = verdict_blocks.notices(found.notices, _history(found.panel, found.forecasts.origin.iloc[0]))
+    return _titled(found, figures and _lead(found, figures), [*sections, *data, verdict_blocks.provenance(command)])
 
 
-def _evidence(found: "Evaluation", figures: Diagnostics) -> list[Section]:
-    target, sections = found.contest.target, []
-    if figures.profits and found.terms:
-        sections.append(Section("Profit", charts.profits(figures.profits, figures.featured, found.terms)))
+def summary(found: "Evaluation", earnings: Earnings | None, range_scores: pd.DataFrame | None) -> Page:
+    sections = [Section("Skill", skill_section.summary(found))]
+    if earnings:
+        profit = profit_section.summary(earnings, found.panel, "model", found.verdict.trader)
+        sections.insert(0, Section("Profit", profit))
+    if range_scores is not None:
+        sections.append(ranges_section.judged(range_scores))
+    return _titled(found, None, [*sections, *verdict_blocks.notices(found.notices, NOTEBOOK_HINT)])
 
-    accuracy = [charts.error_saved(name, table, target) for name, table in figures.error_saved.items()]
-    if not figures.fits.empty:
-        accuracy.append(charts.fits(figures.fits, target))
-    if not target.directional:
-        forecasts = {name: found.contest.expected[name] for name in figures.featured}
-        accuracy.insert(0, charts.volatility(pd.Index(found.forecasts.time), found.contest.actual, forecasts))
-    sections.append(Section("Accuracy", accuracy))
 
-    if found.reruns:
-        sections.append(Section("Reruns on noise", [rerun_sentences(found.reruns), charts.reruns(found.reruns)]))
+def _titled(found: "Evaluation", chart: Chart | None, sections: list[Section]) -> Page:
+    panel, times = found.panel, found.forecasts.time
+    verdict = Section("Verdict", [*verdict_blocks.verdict(found.verdict, found.forecast, panel.step), chart])
+    period = f"{found.test_steps:,} forecasts, from {panel.label(times.iloc[0])} to {panel.label(times.iloc[-1])}"
+    return Page(verdict_blocks.title(found.series, found.contest.target, panel.step), [verdict, *sections], period)
 
-    checks = [charts.by_strength(name, groups, None, target) for name, groups in figures.records.items()]
-    if figures.calibration:
-        checks += [charts.coverage(figures.calibration), charts.rises(figures.calibration)]
-    return [*sections, Section("Calibration", checks)] if any(checks) else sections
+
+def _lead(found: "Evaluation", figures: Diagnostics) -> Chart | None:
+    if figures.volatility is not None:
+        return skill_section.volatility(figures.volatility)
+    return None if found.forecast is None or figures.fan is None else fan_chart(found.panel, [found.forecast], figures.fan)
+
+
+def _profit(found: "Evaluation", earnings: Earnings | None) -> Section | None:
+    if not (earnings and (terms := found.terms)):
+        return None
+    text = (
+        f"{terms.rule_text} It is one unit of capital, traded at a cost of {terms.cost_text} and "
+        f"{'with' if terms.has_carry else 'without'} interest. At the break-even cost, the profit would be nil."
+    )
+    return profit_section.section(earnings, found.panel, "model", found.verdict.trader, text)
+
+
+def _history(panel: Panel, first_origin: pd.Timestamp) -> Chart:
+    split = int(panel.times.searchsorted(first_origin))
+    figure = new_figure(
+        line("before the first forecast", panel.times[: split + 1], panel.prices[: split + 1], GREY, 1.2),
+        line("forecast from here", panel.times[split:], panel.prices[split:], INK, 1.2),
+        y_title="price",
+        height=260,
+        yaxis_type="log" if panel.prices.max() > _WIDEST_PLAIN_RANGE * panel.prices.min() else "linear",
+        yaxis_hoverformat=",.5r",
+    )
+    reading = f"All {len(panel.prices):,} prices that were used. A lone spike or a jump may be a fault in the data."
+    return Chart("Price history", figure, reading)

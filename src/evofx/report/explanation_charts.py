@@ -7,27 +7,26 @@ from evofx.explanation.contributions import STARTING_POINTS
 from evofx.explanation.curves import Curve
 from evofx.explanation.networks import NetworkExplanation
 from evofx.report.charts import BLUE, GREY, ORANGE, SKY, bars, dots, line, new_figure
-from evofx.report.explanation_text import BASIS_POINTS, MOST_PARTS
+from evofx.report.explanation_text import parts_of
 from evofx.report.page import Chart
 from evofx.targets import Target
 
+_MOST_DRIVERS = 7
+
 
 def drivers(name: str, network: NetworkExplanation) -> Chart:
-    shares = pd.DataFrame({"share": {driver.name: driver.share for driver in network.drivers[: MOST_PARTS + 1]}})
+    shares = pd.DataFrame({"share": {driver.name: driver.share for driver in network.drivers[:_MOST_DRIVERS]}})
     reading = "How much its forecasts change when that one input or past step is swapped for another."
     figure = bars(shares, [BLUE], "share of influence", ".0%")
     return Chart(f"{name}: what moves it", figure, reading, half=True)
 
 
 def parts(name: str, network: NetworkExplanation, target: Target) -> Chart:
-    live = network.parts(MOST_PARTS)
-    shown = live.drop(list(STARTING_POINTS), errors="ignore") * (1 if target.objective.logarithmic else BASIS_POINTS)
-    colours = [BLUE if value > 0 else ORANGE for value in shown]
-    figure = bars(
-        shown.to_frame("part"), [colours], "change in log variance" if target.objective.logarithmic else "basis points"
-    )
+    live, (unit, per_one) = parts_of(network), target.words.part
+    shown = live.drop(list(STARTING_POINTS), errors="ignore") * per_one
+    figure = bars(shown.to_frame("part"), [[BLUE if value > 0 else ORANGE for value in shown]], unit)
     start = "" if len(shown) == len(live) else f", starting from the {live.index[0]}"
-    reading = f"Bars to the right raise the latest forecast, and bars to the left lower it. They add up to it{start}."
+    reading = f"Bars to the right raise this network's forecast, and bars to the left lower it. They add up to it{start}."
     return Chart(f"{name}: this forecast, in parts", figure, reading, half=True)
 
 
@@ -51,7 +50,7 @@ def curve(name: str, found: Curve, target: Target) -> Chart:
         line("effect", found.values, found.effects, BLUE, 2.5),
         line("latest", [found.latest], [found.latest_effect], ORANGE, mode="markers", marker_size=11),
         x_title=found.input,
-        y_title="log variance" if target.objective.logarithmic else "usual moves",
+        y_title=target.words.signal,
         height=260,
     )
     reading = (

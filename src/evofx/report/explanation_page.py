@@ -1,33 +1,45 @@
 """The page of `explain`, whose parts also stand in a contest's report."""
 
+from dataclasses import replace
+
 from evofx.explanation.explanation import Explanation
 from evofx.explanation.networks import NetworkExplanation
-from evofx.report import contest_blocks, evolution_charts
+from evofx.report import evolution_charts, verdict_blocks
 from evofx.report import explanation_charts as charts
 from evofx.report import explanation_text as text
 from evofx.report.automaton_chart import MOST_STATES, automaton
-from evofx.report.contest_charts import by_strength
-from evofx.report.page import Block, Note, Page, Section
+from evofx.report.skill_section import by_strength
+from evofx.report.page import NOTEBOOK_HINT, Block, Note, Page, Section
 from evofx.targets import Target
 
 _MOST_CURVES = 5
 
 
 def page(found: Explanation, command: str) -> Page:
-    verdict = Section("Verdict", contest_blocks.verdict(found.verdict, found.forecast))
-    ending = [*contest_blocks.notices(found.notices), contest_blocks.provenance(command)]
-    return Page(text.title(found), [verdict, *parts(found), *ending], f"From {found.forecast.origin}")
+    ending = [*verdict_blocks.notices(found.notices), verdict_blocks.provenance(command)]
+    return _titled(found, [section(found), *ending])
 
 
-def parts(found: Explanation) -> list[Section]:
+def summary(found: Explanation) -> Page:
+    answer, *networks = text.sections(found)
+    folded = [replace(each, folded=True) for each in networks]
+    return _titled(found, [answer, *folded, *verdict_blocks.notices(found.notices, NOTEBOOK_HINT)])
+
+
+def section(found: Explanation) -> Section:
+    """The answer for the forecast as a whole. The networks, which each tell their own story, are folded away."""
     target, record = found.subject, found.record
-    strength = by_strength("ensemble", record.groups, record.alike, target)
-    return [
-        Section(
-            "Ensemble", [text.on_ensemble(found), text.ensemble_table(found), strength, Note(text.glossary(found))]
-        ),
-        *(Section(name, _network(name, network, target)) for name, network in found.networks.items()),
+    networks = [
+        Section(f"Inside {name}", _network(name, network, target), folded=True)
+        for name, network in found.networks.items()
     ]
+    strength = by_strength("ensemble", record.groups, record.alike, target)
+    return Section("What made this forecast", [*text.headline(found), strength, *networks])
+
+
+def _titled(found: Explanation, sections: list[Section]) -> Page:
+    verdict = Section("Verdict", verdict_blocks.verdict(found.verdict, found.forecast, found.step))
+    return Page(text.title(found), [verdict, *sections], f"From the price of {found.forecast.observed}")
 
 
 def _network(name: str, network: NetworkExplanation, target: Target) -> list[Block | None]:

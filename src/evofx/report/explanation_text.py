@@ -7,61 +7,82 @@ import pandas as pd
 from rich.console import RenderableType
 
 from evofx.data.reading import counted
-from evofx.explanation.contributions import USUAL
+from evofx.explanation.contributions import CONSTANT, USUAL
 from evofx.explanation.curves import Curve
 from evofx.explanation.explanation import Explanation
 from evofx.explanation.machine import Machine
 from evofx.explanation.networks import NetworkExplanation
 from evofx.explanation.trust import TrackRecord
+from evofx.report import verdict_blocks
 from evofx.report.forecast_text import forecast_block, verdict_block
-from evofx.report.page import Section, Table
+from evofx.report.page import Block, Section, Table, with_definitions
 from evofx.report.terminal import heading, number, stack
 from evofx.targets import Target
 
-BASIS_POINTS = 1e4
-MOST_PARTS, _MOST_READINGS = 6, 20
+_BASIS_POINTS = 1e4
+_MOST_PARTS, _MOST_READINGS = 6, 20
 _LEAST_NAMED_SHARE = 0.05
-_NO_SKILL = "The verdict shows no skill, so the patterns below may be nothing but noise."
+_NO_SKILL = "The verdict shows no skill, so these patterns may be nothing but noise."
 
 
 def sections(found: Explanation) -> list[Section]:
     """All that needs no chart."""
     target = found.subject
-    parts = [Section("Ensemble", [on_ensemble(found), ensemble_table(found), glossary(found)])]
+    parts = [Section("What made this forecast", headline(found))]
     for name, network in found.networks.items():
         blocks = [on_network(network, target), parts_table(network, target)]
         if network.machine:
             blocks += [on_machine(network.machine), states_table(network.machine, target)]
-        parts.append(Section(name, [*blocks, on_trust(network, target), on_evolution(network)]))
+        parts.append(Section(f"Inside {name}", [*blocks, on_trust(network, target), on_evolution(network)]))
     return parts
 
 
 def terminal(found: Explanation) -> RenderableType:
-    return stack(heading(title(found)), forecast_block(found.forecast), verdict_block(found.verdict), *sections(found))
+    parts = with_definitions(sections(found), charts=False)
+    return stack(heading(title(found)), forecast_block(found.forecast), verdict_block(found.verdict), *parts)
 
 
 def title(found: Explanation) -> str:
-    return f"{found.series}, {found.subject.words.outcome}, explained"
+    return f"{verdict_blocks.title(found.series, found.subject, found.step)}, explained"
 
 
-def on_ensemble(found: Explanation) -> str:
-    return _sentences(
-        f"The forecast is an average of the models last fitted on {found.refit}, weighted by how each has done so far.",
+def headline(found: Explanation) -> list[Block | None]:
+    """The one answer, for the forecast as it is given: a sentence, the ranking of the inputs, and the models."""
+    ahead, stopped = found.forecast, found.headline.stopped
+    answer = _sentences(
+        found.headline.text,
+        f"On their record at this horizon, only {ahead.support:.0%} of the models' own forecast is used."
+        if found.subject.directional and ahead.support < 1
+        else "",
+        f"Left out, because no recent value is known: {', '.join(stopped)}." if stopped else "",
+        "" if found.verdict.skill or found.headline.inputs.empty else _NO_SKILL,
+    )
+    models = _sentences(
+        f"The ensemble weights the models, last fitted on {found.refit}, by how each has done so far.",
         "Each model's forecast includes the known part of the mean." if found.subject.steps_averaged > 1 else "",
         _on_record(found.record, found.subject),
-        "" if found.networks else "No network ran, so there is none to look inside.",
-        _NO_SKILL if not found.verdict.skill and any(each.members for each in found.networks.values()) else "",
     )
+    return [answer, *_ranking(found), models, ensemble_table(found)]
 
 
-def glossary(found: Explanation) -> str:
-    return _sentences(
-        "" if found.subject.objective.logarithmic else "A bp is 0.01%.",
-        "A usual move is the deviation expected of the next return.",
-        "Lag 1 is the latest step, and a committee's leader is the member with the most weight."
-        if any(network.members for network in found.networks.values())
-        else "",
+def _ranking(found: Explanation) -> list[Block]:
+    inputs, amount = found.headline.inputs, found.subject.words.amount
+    if inputs.empty:
+        return []
+    rows = [
+        (
+            str(name) + ("" if pd.isna(row["lag"]) else f", mainly lag {row['lag']}"),
+            number(row["influence"], ".0%"),
+            amount(row["part"]),
+        )
+        for name, row in inputs.to_dict("index").items()
+    ]
+    key = (
+        "Influence is an input's share of what moves the forecasts in general. The last column is what its latest "
+        "values add to this forecast, against its usual values."
     )
+    total = ("total", "", amount(found.headline.total))
+    return [Table(("input", "influence", "in this forecast"), [*rows, total], "total"), key]
 
 
 def on_network(network: NetworkExplanation, target: Target) -> str:
@@ -128,17 +149,21 @@ def ensemble_table(found: Explanation) -> Table:
     columns = {"model": [*map(str, models.index), "ensemble"], "weight": [*map("{:.1%}".format, models.weight), ""]}
     total = models.contribution.sum()
     if found.subject.objective.logarithmic:
-        columns["deviation"] = [f"{sqrt(variance):.3%}" for variance in (*models.forecast, total)]
+        columns["volatility"] = [f"{sqrt(variance):.3%}" for variance in (*models.forecast, total)]
     else:
         columns["forecast, bp"] = [*_in_basis_points(models.forecast), ""]
         columns["adds, bp"] = _in_basis_points(pd.Series([*models.contribution, total]))
     return Table(list(columns), list(zip(*columns.values(), strict=True)), "ensemble", half=True)
 
 
+def parts_of(network: NetworkExplanation) -> "pd.Series[float]":
+    return network.parts(_MOST_PARTS).rename({CONSTANT: "its average, whatever the inputs"})
+
+
 def parts_table(network: NetworkExplanation, target: Target) -> Table | None:
     if not network.members:
         return None
-    parts = network.parts(MOST_PARTS)
+    parts = parts_of(network)
     if multiplied := target.objective.logarithmic:
         shown = [f"{value:.3g}" if name == USUAL else f"x {value:#.4g}" for name, value in parts.map(np.exp).items()]
         shown.append(f"{network.forecast:.3g}")
@@ -209,15 +234,13 @@ def _on_agreement(network: NetworkExplanation) -> str:
 def _on_record(record: TrackRecord, target: Target) -> str:
     if (alike := record.alike) is None:
         return ""
-    opening = f"Out of sample, the {alike.steps:,} forecasts nearest to this one in strength"
-    if not target.directional:
-        return f"{opening} gave a deviation of {alike.mean:.3%} on average, and {alike.outcome:.3%} followed."
-    return f"{opening} got {alike.outcome:.1%} of signs right (95% interval: {alike.low:.1%} to {alike.high:.1%})."
+    outcome = target.words.alike.format(**vars(alike))
+    return f"Out of sample, the {alike.steps:,} forecasts nearest to this one in strength {outcome}."
 
 
 def _in_basis_points(returns: "pd.Series[float]") -> list[str]:
     """With enough decimals to show the largest."""
-    points = returns * BASIS_POINTS
+    points = returns * _BASIS_POINTS
     decimals = min(max(2 - floor(log10(points.abs().max() or 1)), 1), 6)
     return [f"{value:+z.{decimals}f}" if value else "0" for value in points]
 

@@ -118,7 +118,8 @@ class Section:
 
     def __rich__(self) -> RenderableType:
         """Its paragraphs and tables, for the terminal."""
-        shown = [block for block in self.blocks if block and isinstance(block, str | Table)]
+        blocks = [block.text if isinstance(block, Note) else block for block in self.blocks]
+        shown = [block for block in blocks if block and isinstance(block, str | Table)]
         return Group(heading(self.heading), stack(*(paragraph(b) if isinstance(b, str) else b for b in shown)))
 
 
@@ -141,20 +142,19 @@ class Page:
     def html(self) -> str:
         from plotly.offline import get_plotlyjs
 
-        return self._render("page.html", plotly=get_plotlyjs(), version=__version__)
+        return self._render("page.html", charts=True, plotly=get_plotlyjs(), version=__version__)
 
     def fragment(self) -> str:
         """The page without its charts or any script, to stand inside a notebook."""
-        return self._render("fragment.html")
+        return self._render("fragment.html", charts=False)
 
     def _repr_html_(self) -> str:
         """In a frame of its own, so that the notebook and the page leave each other alone."""
         return f'<div><iframe srcdoc="{escape(self.html())}" {_FRAME}></iframe></div>'
 
-    def _render(self, template: str, **values: str) -> str:
-        known: set[str] = set()
-        sections = [_with_definitions(section, known, charts="plotly" in values) for section in self.sections]
-        return _templates().get_template(template).render(page=replace(self, sections=sections), **values)
+    def _render(self, template: str, *, charts: bool, **values: str) -> str:
+        page = replace(self, sections=with_definitions(self.sections, charts=charts))
+        return _templates().get_template(template).render(page=page, **values)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the page as one file, which may replace an earlier report but no other kind of file."""
@@ -168,14 +168,19 @@ class Page:
         stream.write(self.html().encode(errors="replace"))
 
 
-def _with_definitions(section: Section, known: set[str], *, charts: bool) -> Section:
-    """With a note on each term, just after its first use. What a folded section defines may never be seen."""
-    known = set(known) if section.folded else known
+def with_definitions(sections: Sequence[Section], *, charts: bool) -> list[Section]:
+    """With a note on each term just after its first use, and with or without their charts."""
+    known: set[str] = set()
+    return [_defining(section, known, charts) for section in sections]
+
+
+def _defining(section: Section, known: set[str], charts: bool) -> Section:
+    known = set(known) if section.folded else known  # what is folded may never be seen
     blocks: list[Block] = []
     words = ""
     for block in filter(None, section.blocks):
         if isinstance(block, Section):
-            blocks.append(_with_definitions(block, known, charts=charts))
+            blocks.append(_defining(block, known, charts))
         elif charts or not isinstance(block, Chart):
             blocks.append(block)
             words += f"{_words(block)}\n"
@@ -190,7 +195,7 @@ def _words(block: Block) -> str:
         case str():
             return block
         case Table():
-            return "\n".join(block.headers)
+            return "\n".join([*block.headers, *(row[0] for row in block.rows)])
         case Tile():
             return f"{block.label} {block.value} {block.note}"
         case Chart():

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 class Displayed(Printable, ABC):
     @abstractmethod
     def _summary(self) -> Page:
-        """What a notebook shows: the main findings, and at most one chart."""
+        """What a notebook shows: the main findings, and few charts if any."""
 
     def _repr_html_(self) -> str:
         return self._summary().fragment()
@@ -38,6 +38,9 @@ class Reported(Saved, Displayed):
     @abstractmethod
     def _page(self) -> Page:
         """The whole report."""
+
+    def _summary(self) -> Page:
+        return self.report
 
     @cached_property
     def report(self) -> Page:

@@ -17,7 +17,7 @@ from evofx.targets.rows import Window
 @dataclass(frozen=True)
 class Mean5(Return):
     name = "mean5"
-    words = Return.words._replace(outcome="next 5-step mean return")
+    words = Return.words._replace(outcome="next 5-step mean return", subject="the 5-step mean return after {}")
     steps_averaged = MEAN_STEPS
 
     def __post_init__(self) -> None:

@@ -25,9 +25,17 @@ class Return(Target):
         benchmarks="assuming no change",
         calls=("a fall", "a rise"),
         swing="the forecast by {} of a usual move",
-        fit=("share of variance explained", "~%"),
+        fit=("share of variance explained (R²)", "~%"),
         saved=("share of squared error saved", "~%"),
         scores={"RMSE ratio": ("rmse_ratio", ".4f"), "signs right": ("hit_rate", ".1%")},
+        subject="the return over {}",
+        forecast="a move of {}",
+        amount=lambda part: f"{1e4 * part:+z,.{1 if abs(part) >= 1e-3 else 2 if abs(part) >= 1e-5 else 3}f} bp",
+        part=("bp", 1e4),
+        signal="usual moves",
+        luck="The band sinks because a blind guess adds error.",
+        strength=("size of forecast, in usual moves", "signs right", "With skill, they rise clear of the dotted 50%."),
+        alike="got {outcome:.1%} of signs right (95% interval: {low:.1%} to {high:.1%})",
     )
     directional = True
     benchmarks = trusted = ("no-change",)

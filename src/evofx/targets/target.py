@@ -1,6 +1,7 @@
 """All that differs from one target to another."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
@@ -27,6 +28,22 @@ class Words(NamedTuple):
     saved: tuple[str, str]
     scores: dict[str, tuple[str, str]]
     """The scores to show, by their headings."""
+    subject: str
+    """What is forecast over the period {}."""
+    forecast: str
+    """A forecast whose parts come to {}."""
+    amount: Callable[[float], str]
+    """One of those parts."""
+    part: tuple[str, float]
+    """The unit of a network's parts, and how many of it make 1."""
+    signal: str
+    """The unit of a network's output."""
+    luck: str
+    """Why the band of luck lies where it does."""
+    strength: tuple[str, str, str]
+    """How bold a forecast is, what is measured of those alike, and what sound ones would show."""
+    alike: str
+    """What came of a group of forecasts."""
 
 
 @dataclass(frozen=True)

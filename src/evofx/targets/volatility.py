@@ -61,6 +61,14 @@ class Volatility(Target):
         fit=("QLIKE saved on a constant", ""),
         saved=("QLIKE saved", ""),
         scores={"QLIKE": ("qlike", ".4f"), "RMSE ratio": ("rmse_ratio", ".4f")},
+        subject="volatility over {}",
+        forecast="volatility at {} against its usual level",
+        amount=lambda part: f"{np.expm1(part):+z.1%}",
+        part=("change in the log of the variance", 1),
+        signal="log of the variance",
+        luck="Skill must also beat a constant variance.",
+        strength=("volatility forecast", "volatility that followed", "Sound forecasts lie on the dotted line."),
+        alike="gave a volatility of {mean:.3%} on average, and {outcome:.3%} followed",
     )
     directional = False
     benchmarks = ("constant", "ewma")

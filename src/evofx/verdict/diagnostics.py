@@ -10,19 +10,22 @@ from scipy import special
 from evofx.arrays import Flags, Floats
 from evofx.backtest.folds import mean_train_fit
 from evofx.backtest.prediction import DEFAULT_LEVEL
-from evofx.backtest.trading import HOLDING, TradingTerms
+from evofx.backtest.trading import HOLDING
 from evofx.backtest.walk_forward import WalkForward
 from evofx.models.lineup import ENSEMBLE
-from evofx.stats.backtest import drawdown, growth
 from evofx.stats.direction import hit_rate
+from evofx.stats.ranges import RangeRecord
 from evofx.targets import Window
+from evofx.verdict.earnings import Earnings
 from evofx.verdict.evaluation import Evaluation
+from evofx.verdict.fan import fan
+from evofx.verdict.outside.strategies import StrategyEvaluation
 
-_MOST_MODELS = 10
+REALISED = "what came"
 _FEWEST_IN_GROUP = 30
 _LEVELS = (0.5, DEFAULT_LEVEL, 0.99)
-_MOST_STRETCHES, _FEWEST_IN_STRETCH = 24, 100
-_LARGEST_PLAIN_GROWTH = np.log(20)
+_MOST_STRETCHES, _MISSES_IN_STRETCH = 12, 10
+_MOST_FOR_VOLATILITY, _FEWEST_FOR_VOLATILITY = 300, 5
 
 Estimate = tuple[float, float, float]
 """A figure, and the ends of its 95% interval."""
@@ -42,29 +45,25 @@ class Group:
 
 
 @dataclass(frozen=True, eq=False)
-class Profits:
-    """A column for each model and for holding. `returns` are cumulative, and in logs if they would dwarf each other."""
-
-    returns: pd.DataFrame
-    drawdowns: pd.DataFrame
-    in_logs: bool
-
-
-@dataclass(frozen=True, eq=False)
 class Calibration:
-    """By level, the share of ranges that held, in each stretch of time and overall; and rises by their given chance."""
+    """How the ranges held: a record for each of several levels, and rises by the chance that they were given.
 
-    stretches: pd.DataFrame
-    overall: dict[float, float]
+    `misses` has the shares `below` and `above` the range at `level`, by the end of each stretch that has enough cases.
+    """
+
+    records: tuple[RangeRecord, ...]
+    level: float
+    misses: pd.DataFrame
     rises: tuple[Group, ...]
 
 
 @dataclass(frozen=True, eq=False)
 class Diagnostics:
-    """Tables are by model, for the `featured` ones. What does not apply to a contest is None or empty."""
+    """Tables are by model, for the featured ones. What does not apply to a contest is None or empty."""
 
-    featured: list[str]
-    profits: Profits | None
+    fan: pd.DataFrame | None
+    earnings: Earnings | None
+    volatility: pd.DataFrame | None
     error_saved: dict[str, pd.DataFrame]
     fits: pd.DataFrame
     calibration: Calibration | None
@@ -77,8 +76,9 @@ def diagnose(found: Evaluation) -> Diagnostics | None:
         return None
     names, walk, contest = featured(found), found.walk, found.contest
     return Diagnostics(
-        featured=names,
-        profits=profits(found, found.terms) if found.terms else None,
+        fan=fan(found.panel, [found.forecast]) if found.forecast else None,
+        earnings=earnings(found),
+        volatility=volatility(found),
         error_saved={name: error_saved(found, name) for name in names},
         fits=fits(walk) if walk else pd.DataFrame(),
         calibration=calibration(walk) if walk else None,
@@ -92,16 +92,38 @@ def featured(found: Evaluation) -> list[str]:
     return [name for name in names if name in found.contest.contenders]
 
 
-def profits(found: Evaluation, terms: TradingTerms) -> Profits:
-    """Of the featured models and the next best."""
-    ranked = found.scores.loc[found.contest.contenders].sort_values("p_adjusted", kind="stable").index
-    names = list(dict.fromkeys([*featured(found), *ranked]))[:_MOST_MODELS]
-    nets = {name: terms.follow(name, found.contest.expected[name]).net for name in names} | {HOLDING: terms.hold().net}
-    times = terms.times
-    wealth = pd.DataFrame({name: np.cumsum(net) for name, net in nets.items()}, times)
-    in_logs = bool(np.abs(wealth.to_numpy()).max() > _LARGEST_PLAIN_GROWTH)
-    drawdowns = pd.DataFrame({name: -drawdown(net) for name, net in nets.items()}, times)
-    return Profits(wealth if in_logs else wealth.apply(growth), drawdowns, in_logs)
+def earnings(found: Evaluation) -> Earnings | None:
+    terms, holding, contest = found.terms, found.holding, found.contest
+    if terms is None or holding is None:
+        return None
+    return Earnings.of(
+        found.scores.loc[contest.contenders],
+        holding,
+        lambda name: (terms.hold() if name == HOLDING else terms.follow(contest.expected[name])).net,
+        found.panel.times[np.append(terms.steps[0], terms.steps + 1)],
+        found.verdict.trader,
+    )
+
+
+def strategy_earnings(found: StrategyEvaluation) -> Earnings:
+    ends = found.panel.times.searchsorted(found.returns.index)
+    return Earnings.of(
+        found.scores,
+        found.holding,
+        lambda name: (found.market if name == HOLDING else found.returns[name]).to_numpy(),
+        found.panel.times[np.append(max(2 * ends[0] - ends[1], 0), ends)],
+        found.verdict.trader or found.verdict.best,
+    )
+
+
+def volatility(found: Evaluation) -> pd.DataFrame | None:
+    """The volatility a year that was `realised`, and that the featured models forecast, in each stretch of time."""
+    contest = found.contest
+    if contest.target.directional:
+        return None
+    variances = pd.DataFrame({name: contest.expected[name] for name in featured(found)} | {REALISED: contest.actual})
+    means = _by_stretch(variances, contest.times, _FEWEST_FOR_VOLATILITY, _MOST_FOR_VOLATILITY)
+    return (means * found.panel.steps_per_year / contest.target.horizon) ** 0.5
 
 
 def error_saved(found: Evaluation, name: str) -> pd.DataFrame:
@@ -117,9 +139,8 @@ def error_saved(found: Evaluation, name: str) -> pd.DataFrame:
     centre = np.cumsum(saved - gains)
     margin = contest.skill.critical * np.sqrt(contest.overlap * np.cumsum((gains - gains.mean()) ** 2))
     columns = {"saved": np.cumsum(saved), "low": centre - margin, "high": centre + margin}
-    whole = (
-        len(saved) if contest.target.objective.logarithmic else benchmark.sum()
-    )  # a loss in logs is relative already
+    # A loss in logs is relative already.
+    whole = len(saved) if contest.target.objective.logarithmic else benchmark.sum()
     return pd.DataFrame(columns, pd.Index(found.forecasts.time)) / whole
 
 
@@ -135,27 +156,35 @@ def fits(walk: WalkForward) -> pd.DataFrame:
 
 
 def calibration(walk: WalkForward) -> Calibration:
-    ranges = {level: walk.prediction(level=level) for level in _LEVELS}
-    scored = slice(len(walk.times))
-    held = pd.DataFrame({level: each.held[scored] for level, each in ranges.items()})
-    count = int(np.clip(len(held) // _FEWEST_IN_STRETCH, 1, _MOST_STRETCHES))
-    stretch = np.arange(len(held)) * count // len(held)
-    ends = walk.times[np.cumsum(np.bincount(stretch)) - 1]
-    actual, p_up = ranges[DEFAULT_LEVEL].actual[scored], ranges[DEFAULT_LEVEL].p_up[scored]
-    rises = _hits_by(p_up, actual, np.ones(len(actual)), most=8) if walk.target.directional else ()
-    overall = {level: each.coverage for level, each in ranges.items()}
-    return Calibration(held.groupby(stretch).mean().set_axis(ends), overall, rises)
+    asked, scored, horizon = walk.prediction(), slice(len(walk.times)), walk.target.horizon
+    records = [asked.record, *(walk.prediction(level=level).record for level in _LEVELS if level != asked.level)]
+    actual = asked.actual[scored]
+    missed = pd.DataFrame({"below": actual < asked.low[scored], "above": actual > asked.high[scored]})
+    fewest = horizon * round(_MISSES_IN_STRETCH / (1 - asked.level))
+    rises = _hits_by(asked.p_up[scored], actual, walk.rows.counted[scored] * 1.0, horizon, most=8)
+    return Calibration(
+        tuple(sorted(records, key=lambda record: record.level)),
+        asked.level,
+        _by_stretch(missed, walk.times, fewest, _MOST_STRETCHES),
+        rises if walk.target.directional else (),
+    )
+
+
+def _by_stretch(table: pd.DataFrame, times: pd.DatetimeIndex, fewest: int, most: int) -> pd.DataFrame:
+    """The means in at `most` equal stretches of at least the `fewest` rows, by the time at which each ends."""
+    stretch = np.arange(len(table)) * np.clip(len(table) // fewest, 1, most) // len(table)
+    return table.groupby(stretch).mean().set_axis(times[np.cumsum(np.bincount(stretch)) - 1])
 
 
 def by_strength(rows: Window, forecasts: Floats) -> tuple[Group, ...]:
     """Forecasts from weak to strong, and the share of their signs that were right, or the deviation that followed."""
-    over = ~np.isnan(rows.next_returns)
+    over, horizon = ~np.isnan(rows.next_returns) & rows.counted, rows.target.horizon
     sizes, actual = rows.target.strength(rows, forecasts)[over], rows.actual[over]
     if rows.target.directional:
-        return _hits_by(sizes, actual, rows.unknown_part(forecasts)[over], most=5)
+        return _hits_by(sizes, actual, rows.unknown_part(forecasts)[over], horizon, most=5)
 
     def deviation(chosen: Flags) -> Estimate:
-        centre, low, high = np.sqrt(np.maximum(mean_interval(actual[chosen]), 0))
+        centre, low, high = np.sqrt(np.maximum(mean_interval(actual[chosen], horizon), 0))
         return centre, low, high
 
     return grouped(sizes, deviation, most=5)
@@ -171,17 +200,17 @@ def grouped(values: Floats, measure: Callable[[Flags], Estimate], *, most: int) 
     return tuple(Group(part.min(), part.max(), part.mean(), len(part), *estimate) for part, estimate in parts)
 
 
-def mean_interval(values: Floats) -> Estimate:
-    mean, margin = values.mean(), special.ndtri(0.975) * values.std() / np.sqrt(max(len(values) - 1, 1))
+def mean_interval(values: Floats, overlap: int = 1) -> Estimate:
+    mean, margin = values.mean(), special.ndtri(0.975) * values.std() / np.sqrt(max(len(values) / overlap - 1, 1))
     return mean, mean - margin, mean + margin
 
 
-def _hits_by(values: Floats, actual: Floats, calls: Floats, *, most: int) -> tuple[Group, ...]:
+def _hits_by(values: Floats, actual: Floats, calls: Floats, overlap: int, *, most: int) -> tuple[Group, ...]:
     counted = (actual != 0) & (calls != 0)
     actual, calls = actual[counted], calls[counted]
 
     def right(chosen: Flags) -> Estimate:
-        hits = hit_rate(actual[chosen], calls[chosen])
+        hits = hit_rate(actual[chosen], calls[chosen], overlap)
         return hits.rate, hits.low, hits.high
 
     return grouped(values[counted], right, most=most)

@@ -1,0 +1,107 @@
+"""One ranking of the inputs, and one sentence, for the forecast that the user is given."""
+
+from dataclasses import dataclass
+from math import log
+
+import numpy as np
+import pandas as pd
+
+from evofx.arrays import Floats, Integers
+from evofx.backtest.walk_forward import WalkForward
+from evofx.explanation.probe import Probe
+from evofx.models import ENSEMBLE
+from evofx.targets import Target
+from evofx.verdict.forecast import Forecast
+
+DRIFT, REST = "the average past move", "all other inputs"
+_TRIALS, _CANDIDATES = 48, 5
+_MOST_INPUTS, _LEAST_INFLUENCE = 8, 0.001
+_WORTH_NAMING = 0.2  # of the largest part
+_ROUNDING = 1e-12
+
+
+@dataclass(frozen=True, eq=False)
+class Headline:
+    """`inputs` has a row an input, by `influence`: its share of what moves the ensemble's forecasts in general.
+
+    `part` is what the input adds to this forecast. The parts add up to `total`, which is the log return to the forecast
+    rate, or the log of the volatility over its usual level. `lag` is the one past step, if any, that has most of an
+    input's influence. `stopped` inputs are left out.
+    """
+
+    inputs: pd.DataFrame
+    total: float
+    stopped: tuple[str, ...]
+    text: str
+
+
+def headline_of(walk: WalkForward, forecast: Forecast, models: pd.DataFrame) -> Headline:
+    """`models` has each one's `weight` and `forecast`."""
+    probe, target = Probe(walk, models.weight), walk.target
+    usual, donors = _stretches(probe)
+    squares, lags = _influence(probe, usual, donors)
+    ranked = (squares / (squares.sum() or 1)).sort_values(ascending=False, kind="stable")
+    named = ranked[ranked >= _LEAST_INFLUENCE][:_MOST_INPUTS]
+    groups = {name: [name] for name in named.index} | {REST: list(ranked.index[len(named) :])}
+    parts = _parts(probe, usual, groups, walk.rows[-1:].unknown_part(walk.forecasts[ENSEMBLE][-1:]))
+    if target.directional:
+        parts *= forecast.support
+        parts[DRIFT] = log(forecast.rate / forecast.last) - parts.sum()
+    influence = pd.concat([named, pd.Series({REST: ranked[len(named) :].sum()})])
+    inputs = pd.DataFrame({"influence": influence, "part": parts, "lag": lags}, parts.index.rename("input"))
+    inputs = inputs[(inputs.influence > 0) | (inputs.part.abs() > _ROUNDING)].astype({"lag": "Int64"})
+    supplied = (models.weight * walk.rows[-1:].unknown_part(models.forecast.to_numpy())).abs()
+    text = _sentence(inputs.part, supplied if forecast.support or not target.directional else 0 * supplied, target)
+    return Headline(inputs, float(inputs.part.sum()), tuple(probe.stopped), text)
+
+
+def _stretches(probe: Probe) -> tuple[Integers, Integers]:
+    """Two sets from the last training window on. The first is spread evenly from low forecasts to high ones."""
+    starts = np.random.default_rng(0).integers(probe.live[0] + 1, size=(_CANDIDATES + 1, _TRIALS, 1))
+    donors, *candidates = starts + np.arange(len(probe.live))
+    order = np.argsort(np.concatenate([probe.ask(each, each, ())[:, -1] for each in candidates]), kind="stable")
+    return np.concatenate(candidates)[order[_CANDIDATES // 2 :: _CANDIDATES]], donors
+
+
+def _influence(probe: Probe, rows: Integers, donors: Integers) -> tuple["pd.Series[float]", "pd.Series[float]"]:
+    """The mean squared change in the signal when each input is swapped, and the lags that have most of that."""
+    untouched, warm = probe.ask(rows, donors, ()), len(probe.live) // 2
+    counted = probe.table.counted[rows] & probe.table.counted[donors]
+
+    def response(name: str, step: int | None = None) -> Floats:
+        squares: Floats = np.mean(counted * (probe.ask(rows, donors, [name], step) - untouched) ** 2, axis=0)[warm:]
+        return np.where(squares > _ROUNDING**2, squares, 0)
+
+    whole = pd.Series({name: response(name).mean() for name in probe.inputs})
+    by_lag = {name: response(name, warm) for name in whole[whole > 0].nlargest(_MOST_INPUTS).index}
+    lags = {name: each.argmax() + 1 for name, each in by_lag.items() if each.max() > max(whole[name], each.sum()) / 2}
+    return whole, pd.Series(lags, dtype=float)
+
+
+def _parts(probe: Probe, usual: Integers, groups: dict[str, list[str]], forecast: Floats) -> "pd.Series[float]":
+    """Gives the inputs their live values one after another, and averages each one's effect over two opposite orders.
+
+    What a stretch is too short to show lies further back in the rate's own moves.
+    """
+    live, parts = np.broadcast_to(probe.live, usual.shape), pd.Series(0.0, list(groups))
+    for order in list(groups), list(reversed(groups)):
+        known = [[name for group in order[:count] for name in groups[group]] for count in range(len(order) + 1)]
+        signals = [probe.ask(usual, live, names)[:, -1].mean() for names in known]
+        parts[order] += np.diff(signals) / 2
+    parts[probe.own if probe.own in groups else REST] += probe.signal(forecast)[0] - signals[-1]
+    return parts
+
+
+def _sentence(parts: "pd.Series[float]", supplied: "pd.Series[float]", target: Target) -> str:
+    """`supplied` is the size of each model's contribution."""
+    words = target.words
+    if parts.empty:
+        return "No input has any effect on this forecast."
+    largest = parts.abs().nlargest(2)
+    named = largest.index[largest >= _WORTH_NAMING * largest.iloc[0]]
+    causes = " and then from ".join(f"{name} ({words.amount(parts[name])})" for name in named)
+    text = f"The forecast, {words.forecast.format(words.amount(parts.sum()))}, comes chiefly from {causes}"
+    if not supplied.any():
+        return f"{text}."
+    share = supplied.max() / supplied.sum()
+    return f"{text}, and the model that supplies {'most' if share > 0.5 else 'the largest share'} of it is {supplied.idxmax()}."

@@ -1,0 +1,72 @@
+"""What models or strategies earned, as a report shows it: who led, each account's path and its worst fall."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from evofx.arrays import Floats
+from evofx.backtest.trading import HOLDING
+from evofx.stats.backtest import Performance, drawdown, growth
+
+_MOST_SHOWN = 12
+_LARGEST_PLAIN_GROWTH = np.log(20)
+
+
+@dataclass(frozen=True, eq=False)
+class Earnings:
+    """Of those that traded, the best earner first, and of holding, which is last.
+
+    `scores` has a row each, with the times of the `peak` and `trough` of its worst drawdown, and when it `recovered`.
+    The other tables have a column each. `returns` are cumulative, and `in_logs` if they would dwarf each other.
+    `traded` and `gained` count all the contestants, of which only the leading ones are shown. The `idle` never traded.
+    """
+
+    scores: pd.DataFrame
+    returns: pd.DataFrame
+    drawdowns: pd.DataFrame
+    years: pd.DataFrame
+    in_logs: bool
+    traded: int
+    gained: int
+    idle: tuple[str, ...]
+
+    @classmethod
+    def of(
+        cls,
+        scores: pd.DataFrame,
+        holding: Performance,
+        net_of: Callable[[str], Floats],
+        times: pd.DatetimeIndex,
+        judged: str | None,
+    ) -> Self:
+        """`net_of` gives each step's log return. `times` are the start, and then the end of each step."""
+        idle = (scores.total_return == 0) & (scores.max_drawdown == 0)
+        ranked = scores[~idle].sort_values("total_return", ascending=False, kind="stable")
+        leading = ranked.index.drop([judged], errors="ignore")[: _MOST_SHOWN - (judged in ranked.index)]
+        shown = pd.concat([ranked[ranked.index.isin([*leading, judged])], pd.DataFrame(vars(holding), [HOLDING])])
+        nets = pd.DataFrame({name: np.append(0.0, net_of(name)) for name in shown.index}, times)
+        wealth, falls = nets.cumsum(), -nets.apply(lambda net: drawdown(net.to_numpy()))
+        in_logs = bool(wealth.abs().to_numpy().max() > _LARGEST_PLAIN_GROWTH)
+        return cls(
+            scores=shown.join(pd.DataFrame([_worst_fall(falls[name]) for name in shown.index], shown.index)),
+            returns=wealth if in_logs else wealth.apply(growth),
+            drawdowns=falls,
+            years=nets.iloc[1:].groupby(times[1:].year).sum().apply(growth),
+            in_logs=in_logs,
+            traded=len(ranked),
+            gained=int((ranked.total_return > 0).sum()),
+            idle=tuple(scores.index[idle]),
+        )
+
+    @property
+    def best(self) -> str | None:
+        """The one that earned most, or lost least."""
+        return str(self.scores.index[0]) if self.traded else None
+
+
+def _worst_fall(falls: "pd.Series[float]") -> dict[str, object]:
+    level, trough = falls.index[falls >= 0], falls.idxmin() if falls.any() else pd.NaT
+    return {"peak": level[level <= trough].max(), "trough": trough, "recovered": level[level > trough].min()}
