@@ -6,11 +6,13 @@ from typing import Any
 from rich.console import RenderableType
 
 from evofx.data import Series, SeriesLike, load
-from evofx.report.terminal import Printable, figures, heading, paragraph, price, stack
+from evofx.report.page import Page, Section, Table
+from evofx.report.reported import Displayed
+from evofx.report.terminal import heading, paragraph, price, stack
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Description(Printable):
+class Description(Displayed):
     series: Series
 
     @property
@@ -32,13 +34,20 @@ class Description(Printable):
         }
 
     def __rich__(self) -> RenderableType:
+        return stack(heading(self._title), self._ends, paragraph(self.series.description))
+
+    def _summary(self) -> Page:
+        return Page(self._title, [Section("How it was read", [self._ends, self.series.description, *self.notices])])
+
+    @property
+    def _title(self) -> str:
+        return f"{self.series.name}: {len(self.series.values):,} observations"
+
+    @property
+    def _ends(self) -> Table:
         shown = self.to_dict()
-        ends = [(end, shown[end]["time"], price(shown[end]["value"])) for end in ("first", "last")]
-        return stack(
-            heading(f"{shown['series']}: {shown['observations']:,} observations"),
-            figures(("", "time", "value"), ends),
-            paragraph(shown["description"]),
-        )
+        rows = [(end, shown[end]["time"], price(shown[end]["value"])) for end in ("first", "last")]
+        return Table(("", "time", "value"), rows)
 
 
 def describe(

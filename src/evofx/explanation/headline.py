@@ -97,11 +97,13 @@ def _sentence(parts: "pd.Series[float]", supplied: "pd.Series[float]", target: T
     words = target.words
     if parts.empty:
         return "No input has any effect on this forecast."
-    largest = parts.abs().nlargest(2)
-    named = largest.index[largest >= _WORTH_NAMING * largest.iloc[0]]
-    causes = " and then from ".join(f"{name} ({words.amount(parts[name])})" for name in named)
-    text = f"The forecast, {words.forecast.format(words.amount(parts.sum()))}, comes chiefly from {causes}"
+    first, *others = parts.abs().nlargest(2).index
+    text = f"The forecast, {words.forecast.format(words.amount(parts.sum()))}, "
+    text += f"comes chiefly from {first} ({words.amount(parts[first])})"
+    for second in (name for name in others if abs(parts[name]) >= _WORTH_NAMING * abs(parts[first])):
+        link = " and" if parts[first] * parts[second] > 0 else ", offset by"
+        text += f"{link} {second} ({words.amount(parts[second])})"
     if not supplied.any():
         return f"{text}."
-    share = supplied.max() / supplied.sum()
-    return f"{text}, and the model that supplies {'most' if share > 0.5 else 'the largest share'} of it is {supplied.idxmax()}."
+    share = "most" if supplied.max() > supplied.sum() / 2 else "the largest share"
+    return f"{text}, and the {supplied.idxmax()} model supplies {share} of it."

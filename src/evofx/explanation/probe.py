@@ -16,9 +16,8 @@ from evofx.models.own import RegressorFit
 from evofx.targets import History
 
 _INTEREST = "the gap between the interest rates"
-_PARTS_OF_BAR = dict.fromkeys(("range", "close in range", "gap"), "{}'s highs, lows and opens") | {
-    "volume": "{}'s volume"
-}
+_SHAPE_OF_BAR = "the latest bar's high, low and open"
+_BY_FORM = {"range": _SHAPE_OF_BAR, "close in range": _SHAPE_OF_BAR, "gap": _SHAPE_OF_BAR, "volume": "the volume"}
 _LONGEST_STRETCH = 48
 _LEAST_WEIGHT = 1e-4
 
@@ -66,13 +65,13 @@ class Probe:
         def rows_of(name: str) -> Integers:
             return np.where((name in swapped) & (step is None or places == step), donors, rows).ravel()
 
-        own = table[rows_of(self.own)]
+        own, whole = table[rows_of(self.own)], donors if self.own in swapped and step is None else rows
         history = replace(
             own,
             inputs=inputs.reshape(rows.size, -1),
             prices=table.prices[-1] * np.exp(np.cumsum(own.returns)),
             # A return is forecast in proportion to the usual move, which is no reason for its direction.
-            scale=np.full(rows.size, table.scale[-1]) if table.target.directional else own.scale,
+            scale=np.full(rows.size, table.scale[-1]) if table.target.directional else table.scale[whole.ravel()],
             # The gap hardly changes from row to row, so it is set against no gap at all.
             rate_gap=np.full(rows.size, table.rate_gap[-1] * (_INTEREST in swapped)),
             resets=np.tile(places == 0, len(rows)) | own.resets,
@@ -85,9 +84,7 @@ class Probe:
 
     def _name(self, feature: Feature, series: str) -> str:
         """The input that a column belongs to, as a user would count inputs."""
-        if feature.form in _PARTS_OF_BAR:
-            return _PARTS_OF_BAR[feature.form].format(feature.source)
-        return self.own if feature.source == series else feature.source
+        return _BY_FORM.get(feature.form, self.own if feature.source == series else feature.source)
 
 
 def _final_fits(walk: WalkForward, name: str) -> Iterator[tuple[Fitted, float]]:

@@ -52,7 +52,7 @@ def automaton(name: str, machine: Machine, target: Target) -> Chart | None:
     reading = (
         f"Each circle is a state: its number and call (▲ {words[1]}, ▼ {words[0]}), "
         f"{'then' if roomy else 'and on hover'} its visits and hit rate in training, which flatters. "
-        "The dark ring is the current state. "
+        "The thick ring is the current state. "
         f"An arrow's colour says what it read in {' and in '.join(f'[{each.name}]' for each in machine.inputs)}."
     )
     return Chart(f"{name}: the leader's automaton", figure, reading, half=True)

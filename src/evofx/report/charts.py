@@ -45,7 +45,14 @@ _STYLE = go.layout.Template(
         "paper_bgcolor": PAPER,
         "plot_bgcolor": PAPER,
         "margin": {"l": 8, "r": 12, "t": 12, "b": 8},
-        "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom", "traceorder": "normal"},
+        "legend": {
+            "orientation": "h",
+            "x": 0,
+            "xref": "container",
+            "y": 1.02,
+            "yanchor": "bottom",
+            "traceorder": "normal",
+        },
         "hoverlabel": {"namelength": 40, "bgcolor": PAPER, "font": {"color": INK}},
         "hoverdistance": 40,
         "xaxis": _AXIS | {"showgrid": False, "zeroline": False, "linecolor": RULE, "showline": True},
@@ -128,19 +135,21 @@ def bars(table: pd.DataFrame, colours: Sequence[str | list[str]], x_title: str, 
             for (name, values), colour in zip(table.items(), colours, strict=True)
         ),
         x_title=x_title,
-        height=60 + 30 * (len(colours) > 1) + len(table) * (20 + 8 * len(colours)),
+        height=60 + 30 * (len(colours) > 1) + len(table) * (26 + 6 * len(colours)),
         minreducedheight=20,  # or Plotly would squeeze out the axis of a single bar
         bargap=0.3,
-        xaxis={"showgrid": True, "zeroline": True, "tickformat": x_format, "nticks": 5, "tickangle": 0, "fixedrange": True},
-        yaxis=named_rows(names) | {"range": [len(table) - 0.5, -0.5], "showgrid": False, "fixedrange": True},
+        xaxis={"showgrid": True, "zeroline": True, "tickformat": x_format, "nticks": 5, "tickangle": 0},
+        xaxis_fixedrange=True,
+        yaxis=named_rows(names) | {"showgrid": False},
     )
 
 
 def named_rows(names: Sequence[str]) -> dict[str, Any]:
-    """An axis on which place i is `names[i]`, cut short where it would crowd out the chart."""
+    """An axis on which place i from the top is `names[i]`, cut short where it would crowd out the chart."""
     short = [paragraph(name if len(name) <= 50 else f"{name[:22]}…{name[-22:]}").plain for name in names]
     texts = ["<br>".join(map(label, wrap(re.sub(r" (?=\d)", "\N{NO-BREAK SPACE}", name), 27))) for name in short]
-    return {"tickvals": list(range(len(names))), "ticktext": texts, "zeroline": False}
+    ticks = {"tickvals": list(range(len(names))), "ticktext": texts}
+    return ticks | {"range": [len(names) - 0.5, -0.5], "fixedrange": True, "zeroline": False}
 
 
 def thinned(values: ArrayLike, most: int = MOST_POINTS) -> Integers:

@@ -60,7 +60,9 @@ def _titled(found: "Evaluation", chart: Chart | None, sections: list[Section]) -
 def _lead(found: "Evaluation", figures: Diagnostics) -> Chart | None:
     if figures.volatility is not None:
         return skill_section.volatility(figures.volatility)
-    return None if found.forecast is None or figures.fan is None else fan_chart(found.panel, [found.forecast], figures.fan)
+    if found.forecast is None or figures.fan is None:
+        return None
+    return fan_chart(found.panel, [found.forecast], figures.fan, height=320)
 
 
 def _profit(found: "Evaluation", earnings: Earnings | None) -> Section | None:

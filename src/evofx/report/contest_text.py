@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 from rich.console import Group, RenderableType
 
 from evofx.report.forecast_text import forecast_block, verdict_block
+from evofx.report.page import Table
+from evofx.report.stamps import day, readable
 from evofx.report.terminal import figures, heading, number, paragraph, stack
 from evofx.verdict.reruns import Reruns
 
@@ -12,14 +14,16 @@ if TYPE_CHECKING:
     from evofx.verdict.evaluation import Evaluation
     from evofx.verdict.screen import Screening
 
-_TO_THE_MINUTE = len("2024-01-31T09:30")
+_MOST_ROWS = 15
 
 
 def evaluation(found: "Evaluation") -> RenderableType:
+    hidden = len(found.contest.contenders) - _MOST_ROWS
     return stack(
-        heading(title(found)),
-        figures(*score_table(found), bold=found.verdict.best),
-        figures(*period_table(found)) if found.verdict.best else None,
+        heading(_title(found)),
+        figures(*_score_table(found), bold=found.verdict.best),
+        paragraph(f"{hidden:,} more are not shown. Add --out DIR or --json for them all.") if hidden > 0 else None,
+        period_table(found, found.verdict.best) if found.verdict.best else None,
         _reruns(found.reruns) if found.reruns else None,
         verdict_block(found.verdict),
         forecast_block(found.forecast) if found.forecast else None,
@@ -41,17 +45,18 @@ def screening(found: "Screening") -> RenderableType:
     return stack(*verdicts, table, Group(*failures) if failures else None, verdict_block(found.verdict))
 
 
-def title(found: "Evaluation") -> str:
+def _title(found: "Evaluation") -> str:
     first, last = (found.panel.label(found.forecasts.time.iloc[end]) for end in (0, -1))
     return f"{found.series}, {found.contest.target.words.outcome}: {found.test_steps:,} forecasts, {first} to {last}"
 
 
-def score_table(found: "Evaluation") -> tuple[list[str], list[list[str]]]:
+def _score_table(found: "Evaluation") -> tuple[list[str], list[list[str]]]:
     """Headers and rows, with buy-and-hold last."""
     columns = found.contest.target.words.scores | {"p": ("p_value", "p"), "corrected": ("p_adjusted", "p")}
     if found.terms:
         columns |= {"Sharpe": ("sharpe", "+z.2f"), "return": ("total_return", "+z,.1%")}
-    records = found.scores.to_dict("index") | ({"buy-and-hold": vars(found.holding)} if found.holding else {})
+    shown = found.scores.drop(found.contest.ranked[_MOST_ROWS:]) if found.verdict.best else found.scores
+    records = shown.to_dict("index") | ({"buy-and-hold": vars(found.holding)} if found.holding else {})
     rows = [
         [str(name), *(number(row[key], form) if key in row else "" for key, form in columns.values())]
         for name, row in records.items()
@@ -59,17 +64,17 @@ def score_table(found: "Evaluation") -> tuple[list[str], list[list[str]]]:
     return ["model", *columns], rows
 
 
-def period_table(found: "Evaluation") -> tuple[list[str], list[list[str]]]:
-    """Headers and rows: the best model's scores in each part of the test period."""
+def period_table(found: "Evaluation", model: str) -> Table:
+    """The model's scores in each part of the test period."""
     target, periods = found.contest.target, found.periods
-    own, benchmark = (periods[periods.model == name] for name in (found.verdict.best, target.benchmarks[-1]))
-    spans = own.start.str[:_TO_THE_MINUTE] + " to " + own.end.str[:_TO_THE_MINUTE]
-    columns = {f"{found.verdict.best}, by period": list(spans)}
+    own, benchmark = (periods[periods.model == name] for name in (model, target.benchmarks[-1]))
+    written = day if own.start.map(day).is_unique else readable
+    columns = {f"{model}, by period": list(own.start.map(written) + " to " + own.end.map(written))}
     for header, (key, form) in target.words.scores.items():
         columns[header] = [number(value, form) for value in own[key]]
         if benchmark[key].nunique() > 1:  # a loss that is no ratio means little alone
             columns[f"{target.words.benchmark}'s"] = [number(value, form) for value in benchmark[key]]
-    return list(columns), [list(row) for row in zip(*columns.values(), strict=True)]
+    return Table(list(columns), list(zip(*columns.values(), strict=True)), half=True)
 
 
 def rerun_sentences(reruns: Reruns) -> str:

@@ -49,7 +49,7 @@ def _leaders(name: str, windows: pd.DataFrame) -> Chart:
     rows = common + ["others"] * (len(common) in places)
     figure = new_figure(
         line("leader", times, places, mode="markers", marker=marker, hoverinfo="x"),
-        yaxis=named_rows(rows) | {"range": [len(rows) - 0.5, -0.5]},
+        yaxis=named_rows(rows),
         height=max(280, 36 * len(rows)),
     )
     reading = "What each window's leader read, with its weight as the size. A lasting pattern is a row of large dots."

@@ -26,7 +26,7 @@ def parts(name: str, network: NetworkExplanation, target: Target) -> Chart:
     shown = live.drop(list(STARTING_POINTS), errors="ignore") * per_one
     figure = bars(shown.to_frame("part"), [[BLUE if value > 0 else ORANGE for value in shown]], unit)
     start = "" if len(shown) == len(live) else f", starting from the {live.index[0]}"
-    reading = f"Bars to the right raise this network's forecast, and bars to the left lower it. They add up to it{start}."
+    reading = f"Bars to the right raise this network's forecast, and the others lower it. They add up to it{start}."
     return Chart(f"{name}: this forecast, in parts", figure, reading, half=True)
 
 

@@ -8,8 +8,8 @@ from evofx.report import evolution_charts, verdict_blocks
 from evofx.report import explanation_charts as charts
 from evofx.report import explanation_text as text
 from evofx.report.automaton_chart import MOST_STATES, automaton
-from evofx.report.skill_section import by_strength
 from evofx.report.page import NOTEBOOK_HINT, Block, Note, Page, Section
+from evofx.report.skill_section import by_strength
 from evofx.targets import Target
 
 _MOST_CURVES = 5

@@ -15,13 +15,13 @@ from evofx.explanation.networks import NetworkExplanation
 from evofx.explanation.trust import TrackRecord
 from evofx.report import verdict_blocks
 from evofx.report.forecast_text import forecast_block, verdict_block
-from evofx.report.page import Block, Section, Table, with_definitions
+from evofx.report.page import Block, Note, Section, Table, with_definitions
 from evofx.report.terminal import heading, number, stack
 from evofx.targets import Target
 
 _BASIS_POINTS = 1e4
 _MOST_PARTS, _MOST_READINGS = 6, 20
-_LEAST_NAMED_SHARE = 0.05
+_LEAST_NAMED_SHARE, _LEAST_SHOWN = 0.05, 0.005
 _NO_SKILL = "The verdict shows no skill, so these patterns may be nothing but noise."
 
 
@@ -76,13 +76,14 @@ def _ranking(found: Explanation) -> list[Block]:
             amount(row["part"]),
         )
         for name, row in inputs.to_dict("index").items()
+        if row["influence"] >= _LEAST_SHOWN or abs(row["part"]) >= _LEAST_SHOWN * inputs.part.abs().max()
     ]
     key = (
         "Influence is an input's share of what moves the forecasts in general. The last column is what its latest "
         "values add to this forecast, against its usual values."
     )
     total = ("total", "", amount(found.headline.total))
-    return [Table(("input", "influence", "in this forecast"), [*rows, total], "total"), key]
+    return [Table(("input", "influence", "in this forecast"), [*rows, total], "total"), Note(key)]
 
 
 def on_network(network: NetworkExplanation, target: Target) -> str:

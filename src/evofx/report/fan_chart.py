@@ -18,7 +18,7 @@ _FILLS = ("rgba(40,130,205,0.14)", "rgba(40,130,205,0.30)", "rgba(40,130,205,0.5
 _OTHER_LEVELS = (0.5, 0.98)
 
 
-def fan_chart(panel: Panel, forecasts: Sequence[Forecast], fan: pd.DataFrame, height: int = 300) -> Chart:
+def fan_chart(panel: Panel, forecasts: Sequence[Forecast], fan: pd.DataFrame, height: int) -> Chart:
     """Every price stands at the time that it is for."""
     last, recent = max(forecasts, key=lambda each: each.horizon), -max(_FEWEST_SHOWN, _HISTORY_PER_STEP * len(fan))
     times = panel.times[-1:].append(pd.DatetimeIndex(fan.time)) + panel.delay
@@ -31,7 +31,7 @@ def fan_chart(panel: Panel, forecasts: Sequence[Forecast], fan: pd.DataFrame, he
     figure = new_figure(height=height, yaxis_hoverformat=form, margin_r=16 + 8 * len(price(last.high)))
     for level, fill in zip(levels, _FILLS, strict=False):
         figure.add_traces(band(f"{percent(level)} range", times, path(0.5 - level / 2), path(0.5 + level / 2), fill))
-    figure.add_trace(line(panel.name, panel.times[recent:] + panel.delay, panel.prices[recent:], INK, legendrank=1))
+    figure.add_trace(line("price", panel.times[recent:] + panel.delay, panel.prices[recent:], INK, legendrank=1))
     figure.add_trace(line("forecast", times, path(0.5), BLUE, 2, legendrank=2))
     for name, side in ("low", -1), ("high", 1):
         end = path(0.5 + side * last.level / 2)
@@ -56,7 +56,8 @@ def fan_chart(panel: Panel, forecasts: Sequence[Forecast], fan: pd.DataFrame, he
 
 def _marks(forecasts: Sequence[Forecast], times: pd.DatetimeIndex) -> list[Any]:
     """Each forecast that was asked for, with its range, and any forward rates."""
-    rates, low, high, forwards = np.array([(each.rate, each.low, each.high, each.forward) for each in forecasts], float).T
+    figures = [(each.rate, each.low, each.high, each.forward) for each in forecasts]
+    rates, low, high, forwards = np.array(figures, float).T
     dates = times[[each.horizon for each in forecasts]]
     whiskers = {"array": high - rates, "arrayminus": rates - low, "thickness": 1.5, "width": 4}
     marks = [line("forecast", dates, rates, BLUE, mode="markers", marker_size=8, error_y=whiskers, showlegend=False)]

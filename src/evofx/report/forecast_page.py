@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import pandas as pd
 
 from evofx.data import Panel
-from evofx.data.reading import counted
 from evofx.report import forecast_text as text
 from evofx.report import ranges_section, verdict_blocks
 from evofx.report.fan_chart import fan_chart
@@ -18,20 +17,20 @@ _MOST_OPEN = 4
 
 
 def page(panel: Panel, forecasts: Sequence[Forecast], fan: pd.DataFrame, notices: Sequence[str]) -> Page:
-    first, verdicts, dates = forecasts[0], [each.verdict for each in forecasts], [readable(each.due) for each in forecasts]
+    first, dates = forecasts[0], [readable(each.due) for each in forecasts]
     top = [
         *verdict_blocks.forecast_tiles(first, panel.step),
         *verdict_blocks.verdict_tiles(first.verdict)[:1],
-        *verdict_blocks.alerts(verdicts, first.warnings),
+        *verdict_blocks.alerts([each.verdict for each in forecasts], first.warnings),
         fan_chart(panel, forecasts, fan, height=440),
         _overview(forecasts, dates) if len(forecasts) > 1 else None,
     ]
     headers, rows = text.quantile_table(forecasts)
     quantiles = Table([headers[0], *dates], rows, half=len(forecasts) < 3)
-    record = ranges_section.records(f"{text.percent(first.level)} range for", dates, [each.ranges for each in forecasts])
+    record = ranges_section.records(f"{text.percent(first.level)} range", dates, [each.ranges for each in forecasts])
     sections = [
         Section("Forecast", top),
-        *(_horizon(each, panel.step, folded=place >= _MOST_OPEN) for place, each in enumerate(forecasts)),
+        *(_horizon(each, folded=place >= _MOST_OPEN) for place, each in enumerate(forecasts)),
         Section("Chances", ["The chance that the rate ends below each of these levels.", quantiles]),
         Section("Ranges", ["How ranges of the same kind held in the past, out of sample.", *record]),
         *verdict_blocks.notices(notices),
@@ -57,7 +56,7 @@ def _overview(forecasts: Sequence[Forecast], dates: list[str]) -> Table:
     return Table(["for", *rows[0]], [[date, *row.values()] for date, row in zip(dates, rows, strict=True)])
 
 
-def _horizon(ahead: Forecast, step: str, *, folded: bool) -> Section:
+def _horizon(ahead: Forecast, *, folded: bool) -> Section:
     blocks: list[Block | None] = [
         text.forecast_sentences(ahead),
         *(text.chance_sentence(each, ahead.last) for each in ahead.chances),
@@ -65,4 +64,4 @@ def _horizon(ahead: Forecast, step: str, *, folded: bool) -> Section:
         verdict_blocks.without_doubts(ahead.verdict),
         None if ahead.position is None else text.position_sentence(ahead.position, ahead.verdict),
     ]
-    return Section(f"{readable(ahead.due)}, {counted(ahead.horizon, step)} ahead", blocks, folded)
+    return Section(f"For {readable(ahead.due)}", blocks, folded)

@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO, Self
 
 import pandas as pd
 from rich.console import Group, RenderableType
+from rich.text import Text
 
 from evofx.errors import InputError
 from evofx.files import expanded, replacing
@@ -97,6 +98,9 @@ class Alert:
 class Code:
     text: str
 
+    def __rich__(self) -> RenderableType:
+        return Text("\n").join(map(paragraph, self.text.split("\n")))
+
 
 @dataclass(frozen=True, eq=False)
 class Section:
@@ -119,7 +123,7 @@ class Section:
     def __rich__(self) -> RenderableType:
         """Its paragraphs and tables, for the terminal."""
         blocks = [block.text if isinstance(block, Note) else block for block in self.blocks]
-        shown = [block for block in blocks if block and isinstance(block, str | Table)]
+        shown = [block for block in blocks if block and isinstance(block, str | Table | Code)]
         return Group(heading(self.heading), stack(*(paragraph(b) if isinstance(b, str) else b for b in shown)))
 
 

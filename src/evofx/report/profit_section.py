@@ -23,7 +23,7 @@ _COLUMNS = {
     "peak": ("peak", ""),
     "trough": ("trough", ""),
     "recovered": ("recovered", ""),
-    "break-even cost, bp": ("break_even_bp", ",.2f"),
+    "break-even, bp": ("break_even_bp", ",.2f"),
     "p": ("profit_p_adjusted", "p"),
 }
 _MOST_NAMED = 6
@@ -66,14 +66,15 @@ def _outcome(found: Earnings, panel: Panel, noun: str, judged: str | None) -> st
 
 
 def _earned(row: pd.Series) -> str:
-    total, annual = (number(size, ",.1%" if size >= 1e-3 else ".3%") for size in row[["total_return", "annual_return"]].abs())
+    sizes = abs(row.total_return), abs(row.annual_return)
+    total, annual = (number(size, ",.1%" if size >= 1e-3 else ".3%") for size in sizes)
     return f"{'made' if row.total_return >= 0 else 'lost'} {total}, or {annual} a year"
 
 
 def _fall(row: pd.Series, panel: Panel) -> str:
     if not row.max_drawdown:
         return "It never had a drawdown."
-    ending = "never recovered" if pd.isna(row.recovered) else f"had recovered by {panel.label(row.recovered)}"
+    ending = "has not recovered" if pd.isna(row.recovered) else f"had recovered by {panel.label(row.recovered)}"
     return (
         f"Its worst drawdown was {row.max_drawdown:.1%}, from a peak on {panel.label(row.peak)} to a trough on "
         f"{panel.label(row.trough)}, and it {ending}."
@@ -110,6 +111,8 @@ def _accounts(found: Earnings, colours: Mapping[str, str]) -> Chart:
         stretch = {"x0": place(worst.peak), "x1": place(worst.trough), "y0": 0, "y1": 1, "yref": "paper"}
         figure.add_shape(type="rect", fillcolor=SHADE, line_width=0, layer="below", **stretch)
         reading += f" The thick line is {found.best}, and the shaded stretch is its worst drawdown."
+    for names in found.twins:
+        reading += f" These earned the same at every step, so one line hides the others: {', '.join(names)}."
     if found.traded > (shown := len(colours) - 1):
         reading += f" Of the {found.traded:,} that traded, {shown} of the best are shown."
     return Chart("Return after costs", figure, reading)
@@ -118,8 +121,7 @@ def _accounts(found: Earnings, colours: Mapping[str, str]) -> Chart:
 def _years(found: Earnings, judged: str | None, colours: Mapping[str, str]) -> Chart:
     names = [name for name in found.years.columns if name in (found.best, judged, HOLDING)]
     bars = [
-        go.Bar(name=label(name), x=found.years.index, y=found.years[name], marker_color=colours[name])
-        for name in names
+        go.Bar(name=label(name), x=found.years.index, y=found.years[name], marker_color=colours[name]) for name in names
     ]
     axis = {"tickformat": "d", "hoverformat": "d", "dtick": 1 + len(found.years) // 7}
     figure = new_figure(*bars, y_format=",~%", height=260, xaxis=axis, showlegend=True)

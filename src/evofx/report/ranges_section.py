@@ -11,11 +11,12 @@ from evofx.report.terminal import number
 from evofx.stats.ranges import RangeRecord
 from evofx.verdict.diagnostics import Calibration
 
-_HEADERS = ("held", "ended below", "ended above", "due on each side", "independent cases")
+_HEADERS = ("held", "ended below", "ended above", "due on each side", "cases")
 _TESTS = ("p, below", "p, above", "p, clusters")
 _KEY = (
     "Here a p under 0.05 is bad news: that side was missed more or less often than it should have been, or the misses "
-    "came in clusters. No share is given where the cases are too few to show anything."
+    "came in clusters. Only cases that do not overlap are counted, and no share is given where they are "
+    "too few to show anything."
 )
 
 
@@ -41,7 +42,8 @@ def records(title: str, names: Sequence[str], found: Sequence[RangeRecord]) -> l
 
 def _cells(record: RangeRecord) -> list[str]:
     form = ".2%" if record.level >= 0.99 else ".1%"
-    shares = [format(each, form) if record.is_evidence else "-" for each in (record.coverage, record.below, record.above)]
+    shares = [format(each, form) for each in (record.coverage, record.below, record.above)]
+    shares = shares if record.is_evidence else ["-"] * len(shares)
     tests = [number(each, "p") for each in (record.p_below, record.p_above, record.p_clustered)]
     return [*shares, percent((1 - record.level) / 2), f"{record.cases:,}", *tests, number(1e4 * record.pinball, ",.2f")]
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from evofx.report import verdict_blocks
-from evofx.report.charts import BLUE, GREY, line, named_rows, new_figure, label
+from evofx.report.charts import BLUE, GREY, label, line, named_rows, new_figure
 from evofx.report.page import Alert, Chart, Note, Page, Section, Table, Tile
 from evofx.stats.significance import SIGNIFICANT
 
@@ -69,7 +69,7 @@ def _evidence(screened: pd.DataFrame) -> Chart | None:
         ),
         height=100 + 22 * len(names),
         xaxis={"type": "log", "range": [0.1, -4.1], "tickvals": [1, SIGNIFICANT, 1e-3], "fixedrange": True},
-        yaxis=named_rows(names) | {"range": [len(names) - 0.5, -0.5], "fixedrange": True},
+        yaxis=named_rows(names),
     )
     figure.add_vline(SIGNIFICANT, line={"color": GREY, "width": 1, "dash": "dot"})
     reading = "The evidence is stronger to the right. A series has skill only if its blue dot is past the dotted line."

@@ -9,11 +9,21 @@ import plotly.graph_objects as go
 from evofx.models.lineup import ENSEMBLE
 from evofx.report import glossary
 from evofx.report.charts import (
-    BLUE, GREY, GUIDE, ORANGE, PALE, PAPER, against_diagonal, band, bars, dots, line, new_figure
+    BLUE,
+    GREY,
+    GUIDE,
+    ORANGE,
+    PALE,
+    PAPER,
+    against_diagonal,
+    band,
+    bars,
+    dots,
+    line,
+    new_figure,
 )
-from evofx.report.contest_text import rerun_sentences
+from evofx.report.contest_text import period_table, rerun_sentences
 from evofx.report.page import Block, Chart, Note, Section, Table
-from evofx.report.stamps import day, readable
 from evofx.targets import Target
 from evofx.verdict.diagnostics import REALISED, Diagnostics, Group
 from evofx.verdict.reruns import Reruns
@@ -46,7 +56,7 @@ def section(found: "Evaluation", figures: Diagnostics) -> Section:
         *summary(found),
         Section("What each model is", known, folded=True) if found.walk else None,
         *(_error_saved(name, table, target) for name, table in figures.error_saved.items()),
-        *(_periods(found, name) for name in figures.error_saved),
+        *(period_table(found, name) for name in figures.error_saved if name in set(found.periods.model)),
         *(by_strength(name, groups, None, target) for name, groups in figures.records.items()),
         None if figures.fits.empty else _fits(figures.fits, target),
     ]
@@ -82,15 +92,6 @@ def by_strength(name: str, groups: Sequence[Group], alike: Group | None, target:
     reading = f"Past forecasts from weak to strong, out of sample, with 95% intervals. {lesson}"
     reading += " Orange is the group like the latest forecast." if alike else ""
     return Chart(f"{name}: record by strength", figure.update_layout(showlegend=False, height=260), reading, half=True)
-
-
-def _periods(found: "Evaluation", name: str) -> Table | None:
-    periods = found.periods[found.periods.model == name]
-    if len(periods) < 2:
-        return None
-    written = day if periods.start.map(day).is_unique else readable
-    spans = periods.start.map(written) + " to " + periods.end.map(written)
-    return Table.of(f"{name}, by period", periods.set_axis(spans), found.contest.target.words.scores, half=True)
 
 
 def _error_saved(name: str, table: pd.DataFrame, target: Target) -> Chart:

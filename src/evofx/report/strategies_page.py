@@ -8,7 +8,7 @@ from evofx.report.page import NOTEBOOK_HINT, Page, Section, Table
 from evofx.verdict.earnings import Earnings
 
 if TYPE_CHECKING:
-    from evofx.verdict.outside.strategies import StrategyEvaluation
+    from evofx.verdict.outside.strategies.evaluation import StrategyEvaluation
 
 _COLUMNS = {
     "Sharpe": ("sharpe", "+z.2f"),

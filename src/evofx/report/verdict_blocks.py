@@ -50,7 +50,7 @@ def forecast_tiles(ahead: Forecast, step: str) -> list[Tile]:
 
 
 def alerts(findings: Sequence[Verdict], warnings: Sequence[str]) -> list[Alert]:
-    return [Alert(text) for text in dict.fromkeys([*(text for each in findings for text in _doubts(each)), *warnings])]
+    return [Alert(text) for text in dict.fromkeys([*warnings, *(text for each in findings for text in _doubts(each))])]
 
 
 def without_doubts(finding: Verdict) -> str:
@@ -82,7 +82,7 @@ def provenance(command: str) -> Section:
 
 
 def _tradable(finding: Verdict) -> tuple[str, str]:
-    return ("Yes, on paper", "in a backtest") if finding.tradable else ("No", "no profit that can be relied on")
+    return ("Yes, on paper", "in a backtest") if finding.tradable else ("No evidence", "of a profit to rely on")
 
 
 def _doubts(finding: Verdict) -> list[str]:

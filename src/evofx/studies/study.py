@@ -8,7 +8,9 @@ import pandas as pd
 from rich.console import RenderableType
 
 from evofx.jsonable import jsonable
-from evofx.report.terminal import Printable, figures, heading, number, paragraph, stack
+from evofx.report.page import Block, Code, Page, Section, Table
+from evofx.report.reported import Displayed
+from evofx.report.terminal import number, stack
 
 PAIR = "EURUSD"
 
@@ -26,28 +28,25 @@ class Finding:
     conclusion: str
     columns: Mapping[str, tuple[str, str]] | None = None
 
-    def __rich__(self) -> RenderableType:
-        return stack(heading(self.title), paragraph(self.claim), self._body(), paragraph(self.conclusion))
+    def section(self) -> Section:
+        return Section(self.title, [self.claim, *self._body(), self.conclusion])
 
-    def _body(self) -> RenderableType:
+    def _body(self) -> list[Block]:
         rows = self.table.to_dict("index")
         if self.columns is None:
-            return stack(*(_side_by_side(str(name), row) for name, row in rows.items()))
+            return [_side_by_side(str(name), row) for name, row in rows.items()]
         forms = self.columns.items()
-        cells = ([str(name), *(number(row[key], form) for key, (_, form) in forms)] for name, row in rows.items())
-        return figures(["", *(header for header, _ in self.columns.values())], cells)
+        cells = [[str(name), *(number(row[key], form) for key, (_, form) in forms)] for name, row in rows.items()]
+        return [Table(["", *(header for header, _ in self.columns.values())], cells)]
 
 
-def _side_by_side(name: str, row: Mapping[Any, Any]) -> RenderableType:
-    """Unwrapped lines, one above the other, so that the eye or a diff can compare them."""
-    text = paragraph(name)
-    for label, value in row.items():
-        text.append("\n").append(paragraph(f"  {label:<9} {value}"))
-    return text
+def _side_by_side(name: str, row: Mapping[Any, Any]) -> Code:
+    """Lines one above the other, so that the eye or a diff can compare them."""
+    return Code("\n".join([name, *(f"  {label:<9} {value}" for label, value in row.items())]))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Study(Printable):
+class Study(Displayed):
     name: str
     findings: tuple[Finding, ...]
 
@@ -59,4 +58,7 @@ class Study(Printable):
         return {"study": self.name, "findings": jsonable(findings)}
 
     def __rich__(self) -> RenderableType:
-        return stack(*self.findings)
+        return stack(*self._summary().sections)
+
+    def _summary(self) -> Page:
+        return Page(f"The {self.name} study", [each.section() for each in self.findings])

@@ -16,10 +16,11 @@ from evofx.models.lineup import ENSEMBLE
 from evofx.stats.direction import hit_rate
 from evofx.stats.ranges import RangeRecord
 from evofx.targets import Window
+from evofx.verdict.contest import Contest
 from evofx.verdict.earnings import Earnings
 from evofx.verdict.evaluation import Evaluation
 from evofx.verdict.fan import fan
-from evofx.verdict.outside.strategies import StrategyEvaluation
+from evofx.verdict.outside.strategies.evaluation import StrategyEvaluation
 
 REALISED = "what came"
 _FEWEST_IN_GROUP = 30
@@ -80,7 +81,7 @@ def diagnose(found: Evaluation) -> Diagnostics | None:
         earnings=earnings(found),
         volatility=volatility(found),
         error_saved={name: error_saved(found, name) for name in names},
-        fits=fits(walk) if walk else pd.DataFrame(),
+        fits=fits(walk, contest) if walk else pd.DataFrame(),
         calibration=calibration(walk) if walk else None,
         records={} if walk else {name: by_strength(contest.rows, contest.forecasts[name]) for name in names},
     )
@@ -99,19 +100,18 @@ def earnings(found: Evaluation) -> Earnings | None:
     return Earnings.of(
         found.scores.loc[contest.contenders],
         holding,
-        lambda name: (terms.hold() if name == HOLDING else terms.follow(contest.expected[name])).net,
+        lambda name: (terms.hold() if name == HOLDING else terms.follow(name, contest.expected[name])).net,
         found.panel.times[np.append(terms.steps[0], terms.steps + 1)],
         found.verdict.trader,
     )
 
 
 def strategy_earnings(found: StrategyEvaluation) -> Earnings:
-    ends = found.panel.times.searchsorted(found.returns.index)
     return Earnings.of(
         found.scores,
         found.holding,
-        lambda name: (found.market if name == HOLDING else found.returns[name]).to_numpy(),
-        found.panel.times[np.append(max(2 * ends[0] - ends[1], 0), ends)],
+        lambda name: found.holding_returns if name == HOLDING else found.returns[name].to_numpy(),
+        pd.DatetimeIndex(found.returns.index.insert(0, found.start)),
         found.verdict.trader or found.verdict.best,
     )
 
@@ -139,20 +139,20 @@ def error_saved(found: Evaluation, name: str) -> pd.DataFrame:
     centre = np.cumsum(saved - gains)
     margin = contest.skill.critical * np.sqrt(contest.overlap * np.cumsum((gains - gains.mean()) ** 2))
     columns = {"saved": np.cumsum(saved), "low": centre - margin, "high": centre + margin}
-    # A loss in logs is relative already.
-    whole = len(saved) if contest.target.objective.logarithmic else benchmark.sum()
-    return pd.DataFrame(columns, pd.Index(found.forecasts.time)) / whole
+    return pd.DataFrame(columns, pd.Index(found.forecasts.time)) / _whole(contest, benchmark)
 
 
-def fits(walk: WalkForward) -> pd.DataFrame:
-    """Each model's mean fit to its `training` windows, and to the `test` steps that followed them."""
-    table = {}
-    for name in walk.folds:
-        tested = [fold for fold in walk.folds[name] if np.isfinite(fold.test_fit)]
-        if tested and name != walk.target.benchmarks[0]:
-            test = np.average([fold.test_fit for fold in tested], weights=[len(fold.forecasts) for fold in tested])
-            table[name] = {"training": mean_train_fit(walk.folds[name]), "test": test}
-    return pd.DataFrame.from_dict(table, orient="index")
+def fits(walk: WalkForward, contest: Contest) -> pd.DataFrame:
+    """Each model's mean fit to its `training` windows, and its fit to the `test` steps as they were scored."""
+    plainest, *names = dict.fromkeys([walk.target.benchmarks[0], *walk.folds])
+    naive = contest.loss(contest.scored[plainest])
+    saved = {name: (naive - contest.loss(contest.scored[name])).sum() / _whole(contest, naive) for name in names}
+    return pd.DataFrame({"training": {name: mean_train_fit(walk.folds[name]) for name in names}, "test": saved})
+
+
+def _whole(contest: Contest, losses: Floats) -> float:
+    """What a saving on those losses is a share of. A loss in logs is relative already."""
+    return len(losses) if contest.target.objective.logarithmic else float(losses.sum())
 
 
 def calibration(walk: WalkForward) -> Calibration:

@@ -12,6 +12,7 @@ from evofx.backtest.trading import HOLDING
 from evofx.stats.backtest import Performance, drawdown, growth
 
 _MOST_SHOWN = 12
+_SAME_ACCOUNT = ["total_return", "max_drawdown", "sharpe"]
 _LARGEST_PLAIN_GROWTH = np.log(20)
 
 
@@ -22,6 +23,7 @@ class Earnings:
     `scores` has a row each, with the times of the `peak` and `trough` of its worst drawdown, and when it `recovered`.
     The other tables have a column each. `returns` are cumulative, and `in_logs` if they would dwarf each other.
     `traded` and `gained` count all the contestants, of which only the leading ones are shown. The `idle` never traded.
+    `twins` are groups whose accounts are the same throughout.
     """
 
     scores: pd.DataFrame
@@ -32,6 +34,7 @@ class Earnings:
     traded: int
     gained: int
     idle: tuple[str, ...]
+    twins: list[list[str]]
 
     @classmethod
     def of(
@@ -59,6 +62,7 @@ class Earnings:
             traded=len(ranked),
             gained=int((ranked.total_return > 0).sum()),
             idle=tuple(scores.index[idle]),
+            twins=[list(same.index) for _, same in shown.groupby(_SAME_ACCOUNT, sort=False) if len(same) > 1],
         )
 
     @property
