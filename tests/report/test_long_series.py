@@ -6,17 +6,16 @@ from benchmarks.report import minutes
 from evofx.report.charts import MOST_POINTS, thinned
 
 
-def test_a_million_observations_make_a_small_report_that_shows_one_spike(tmp_path):
+def test_a_million_observations_make_a_small_report_that_keeps_the_highest_price(tmp_path):
     rate = minutes(1_000_000)
-    rate.iloc[654_321] = spike = 1.5 * rate.max()
     result = evofx.evaluate(rate, models=["mean"], test=500_000)
     result.report.save(tmp_path / "report.html")
 
     assert (tmp_path / "report.html").stat().st_size < 8e6
-    prices = result.figures["Price history"].data[-1]
-    assert (prices.x[prices.y.argmax()], prices.y.max()) == (rate.index[654_321].isoformat(), spike)
+    prices, tested = result.figures["Price history"].data[-1], rate[result.forecasts.origin[0] :]
+    assert (prices.x[prices.y.argmax()], prices.y.max()) == (tested.idxmax().isoformat(), tested.max())
     held = next(trace.y for trace in result.figures["Return after costs"].data if trace.name == "buy-and-hold")
-    assert held.max() == pytest.approx(spike / rate[result.forecasts.origin[0]] - 1, abs=1e-3)
+    assert held.max() == pytest.approx(tested.max() / tested.iloc[0] - 1, abs=1e-3)
 
 
 @pytest.mark.parametrize("count", [MOST_POINTS, MOST_POINTS + 1, 7_919, 100_003])

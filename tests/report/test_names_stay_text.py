@@ -4,6 +4,7 @@ import csv
 import re
 from html.parser import HTMLParser
 
+import numpy as np
 import pytest
 from typer.testing import CliRunner
 
@@ -24,7 +25,7 @@ class Named:
         return self
 
     def predict(self, history):
-        return 0.5 * history.returns
+        return 0.5 * np.append(0, history.returns[:-1]) + 0.5 * history.returns
 
 
 class Parsed(HTMLParser):
@@ -57,14 +58,16 @@ def results(folder):
         "evaluate": (contest, ["file", "model"]),
         "explain": (evofx.evaluate(by_column, models=["binary-elman"], **QUICK).explain(), ["column"]),
         "judge": (evofx.judge(by_column, folder / "theirs.csv"), ["column", "model"]),
-        "screen": (evofx.screen([by_file, by_column], models=[Named()], **QUICK), []),
+        "screen": (evofx.screen([by_file, by_column], models=[Named()], **QUICK), ["file", "column", "model"]),
+        "forecast": (evofx.forecast(by_column, models=["mean"], **QUICK), ["column"]),
+        "strategies": (evofx.judge(by_column, folder / "theirs.csv", units="positions"), ["column", "model"]),
     }
     for command, (result, _) in results.items():
         result.save(folder / command)
     return results
 
 
-@pytest.mark.parametrize("command", ["evaluate", "explain", "judge"])
+@pytest.mark.parametrize("command", ["evaluate", "explain", "judge", "screen", "forecast", "strategies"])
 def test_in_the_page_and_the_notebook(results, folder, command):
     result, names = results[command]
     for html in (folder / command / "report.html").read_text(encoding="utf-8"), result._repr_html_():
@@ -74,7 +77,7 @@ def test_in_the_page_and_the_notebook(results, folder, command):
 
 
 def test_in_the_charts(results, folder, visit):
-    seen = visit(folder / "evaluate" / "report.html")
+    seen = visit(folder / "evaluate" / "report.html", unfolded=True)
     drawn = seen.tab.locator(".chart text").all_text_contents()
     assert MODEL in drawn
     assert f"{FILE} move, lag 1" in drawn

@@ -9,6 +9,7 @@ import pandas as pd
 from evofx.arrays import Floats, Integers
 from evofx.backtest.walk_forward import WalkForward
 from evofx.explanation.probe import Probe
+from evofx.features.calendar import HOUR
 from evofx.models import ENSEMBLE
 from evofx.targets import Target
 from evofx.verdict.forecast import Forecast
@@ -38,12 +39,21 @@ class Headline:
 def headline_of(walk: WalkForward, forecast: Forecast, models: pd.DataFrame) -> Headline:
     """`models` has each one's `weight` and `forecast`."""
     probe, target = Probe(walk, models.weight), walk.target
-    usual, donors = _stretches(probe)
+    rng = np.random.default_rng(0)
+    candidates = np.arange(len(probe.live)) + rng.integers(probe.live[0] + 1, size=(_CANDIDATES * _TRIALS, 1))
+    usual, donors = _spread(probe, candidates), candidates[:_TRIALS]
     squares, lags = _influence(probe, usual, donors)
+    # The size of recent moves follows the clock, which would otherwise lose its credit to them.
+    by_hour = not target.directional and squares.get(HOUR.source, 0) > 0
+    if by_hour:
+        squares, lags = _influence(probe, usual, probe.at_same_hour(usual, rng))
+        squares[HOUR.source] = _influence_of_hour(probe, candidates, rng)
     ranked = (squares / (squares.sum() or 1)).sort_values(ascending=False, kind="stable")
     named = ranked[ranked >= _LEAST_INFLUENCE][:_MOST_INPUTS]
     groups = {name: [name] for name in named.index} | {REST: list(ranked.index[len(named) :])}
-    parts = _parts(probe, usual, groups, walk.rows[-1:].unknown_part(walk.forecasts[ENSEMBLE][-1:]))
+    start = _spread(probe, probe.at_same_hour(np.tile(probe.live, (len(candidates), 1)), rng)) if by_hour else usual
+    parts = _parts(probe, start, groups, walk.rows[-1:].unknown_part(walk.forecasts[ENSEMBLE][-1:]))
+    parts[HOUR.source if HOUR.source in groups else REST] += _last(probe, start).mean() - _last(probe, usual).mean()
     if target.directional:
         parts *= forecast.support
         parts[DRIFT] = log(forecast.rate / forecast.last) - parts.sum()
@@ -55,12 +65,20 @@ def headline_of(walk: WalkForward, forecast: Forecast, models: pd.DataFrame) -> 
     return Headline(inputs, float(inputs.part.sum()), tuple(probe.stopped), text)
 
 
-def _stretches(probe: Probe) -> tuple[Integers, Integers]:
-    """Two sets from the last training window on. The first is spread evenly from low forecasts to high ones."""
-    starts = np.random.default_rng(0).integers(probe.live[0] + 1, size=(_CANDIDATES + 1, _TRIALS, 1))
-    donors, *candidates = starts + np.arange(len(probe.live))
-    order = np.argsort(np.concatenate([probe.ask(each, each, ())[:, -1] for each in candidates]), kind="stable")
-    return np.concatenate(candidates)[order[_CANDIDATES // 2 :: _CANDIDATES]], donors
+def _last(probe: Probe, stretches: Integers) -> Floats:
+    """The signal at the end of each, as it stands."""
+    batches = np.split(stretches, len(stretches) // _TRIALS)
+    return np.concatenate([probe.ask(each, each, ())[:, -1] for each in batches])
+
+
+def _spread(probe: Probe, candidates: Integers) -> Integers:
+    """A few that run evenly from low forecasts to high ones, so that their mean is near that of them all."""
+    return candidates[np.argsort(_last(probe, candidates), kind="stable")[_CANDIDATES // 2 :: _CANDIDATES]]
+
+
+def _influence_of_hour(probe: Probe, stretches: Integers, rng: np.random.Generator) -> float:
+    """What stretches that end at the same hour have in common, on the scale of a swap's squared change."""
+    return max(2 * float(np.cov(_last(probe, stretches), _last(probe, probe.at_same_hour(stretches, rng)))[0, 1]), 0)
 
 
 def _influence(probe: Probe, rows: Integers, donors: Integers) -> tuple["pd.Series[float]", "pd.Series[float]"]:

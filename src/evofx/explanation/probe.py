@@ -10,6 +10,7 @@ from evofx.arrays import Floats, Integers
 from evofx.backtest.folds import lasting_folds
 from evofx.backtest.walk_forward import WalkForward
 from evofx.explanation.final_fit import Cause
+from evofx.features.calendar import HOUR
 from evofx.features.feature import Feature
 from evofx.models import MODELS, Fitted
 from evofx.models.own import RegressorFit
@@ -48,6 +49,13 @@ class Probe:
                 self._recorded[f"your model {name}"] = np.resize(made[::-1], len(self.table))[::-1]
         others = [self.own, *self._input_of.tolist(), *[_INTEREST] * ("uip" in weights), *self._recorded]
         self.inputs = [name for name in dict.fromkeys(others) if name not in self.stopped]
+
+    def at_same_hour(self, rows: Integers, rng: np.random.Generator) -> Integers:
+        """For each stretch, a random one that ends at the same hour of the day, if the table has hours."""
+        ends = np.arange(len(self.live) - 1, len(self.table))
+        hours = np.floor(self.table.inputs[:, [each == HOUR for each in self.table.features]]).sum(axis=1)
+        alike = {hour: ends[hours[ends] == hour] for hour in np.unique(hours[rows[:, -1]])}
+        return rows + np.array([[rng.choice(alike[hours[end]]) - end] for end in rows[:, -1]])
 
     def signal(self, forecasts: Floats) -> Floats:
         """The scale on which parts add up: the return itself, or the log of a volatility."""

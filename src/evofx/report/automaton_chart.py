@@ -48,7 +48,7 @@ def automaton(name: str, machine: Machine, target: Target) -> Chart | None:
         words_in = {"text": f"{tag}<br>{record}"} if roomy else {"text": tag, "hovertext": record}
         figure.add_annotation(showarrow=False, font={"size": 10, "color": INK}, **words_in, **_xy(centre))
     hidden = {"visible": False, "fixedrange": True}
-    figure.update_layout(xaxis=hidden, yaxis=hidden | {"scaleanchor": "x"}, legend_x=0.5, legend_xanchor="center")
+    figure.update_layout(xaxis=hidden, yaxis=hidden | {"scaleanchor": "x"})
     reading = (
         f"Each circle is a state: its number and call (▲ {words[1]}, ▼ {words[0]}), "
         f"{'then' if roomy else 'and on hover'} its visits and hit rate in training, which flatters. "

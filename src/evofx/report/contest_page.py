@@ -36,8 +36,9 @@ def page(
             explanation and explanation_page.section(explanation),
         ]
         sections = [section for section in evidence if section]
+    lead = _lead(found, figures) if figures else None
     data = verdict_blocks.notices(found.notices, _history(found.panel, found.forecasts.origin.iloc[0]))
-    return _titled(found, figures and _lead(found, figures), [*sections, *data, verdict_blocks.provenance(command)])
+    return _titled(found, lead, [*sections, *data, verdict_blocks.provenance(command)])
 
 
 def summary(found: "Evaluation", earnings: Earnings | None, range_scores: pd.DataFrame | None) -> Page:

@@ -21,7 +21,7 @@ _OTHER_LEVELS = (0.5, 0.98)
 def fan_chart(panel: Panel, forecasts: Sequence[Forecast], fan: pd.DataFrame, height: int) -> Chart:
     """Every price stands at the time that it is for."""
     last, recent = max(forecasts, key=lambda each: each.horizon), -max(_FEWEST_SHOWN, _HISTORY_PER_STEP * len(fan))
-    times = panel.times[-1:].append(pd.DatetimeIndex(fan.time)) + panel.delay
+    times = pd.DatetimeIndex(fan.time).insert(0, panel.times[-1]) + panel.delay
     form = f",.{len(price(last.last).partition('.')[2])}f"
 
     def path(probability: float) -> Any:
@@ -62,7 +62,7 @@ def _marks(forecasts: Sequence[Forecast], times: pd.DatetimeIndex) -> list[Any]:
     whiskers = {"array": high - rates, "arrayminus": rates - low, "thickness": 1.5, "width": 4}
     marks = [line("forecast", dates, rates, BLUE, mode="markers", marker_size=8, error_y=whiskers, showlegend=False)]
     if not np.isnan(forwards).all():
-        marks.append(line("forward rate", dates, forwards, GREEN, mode="markers", marker={"size": 8, "symbol": "x"}))
+        marks.append(line("forward", dates, forwards, GREEN, mode="markers", marker={"size": 8, "symbol": "x"}))
     return marks
 
 

@@ -60,7 +60,7 @@ def _horizon(ahead: Forecast, *, folded: bool) -> Section:
     blocks: list[Block | None] = [
         text.forecast_sentences(ahead),
         *(text.chance_sentence(each, ahead.last) for each in ahead.chances),
-        ahead.exposure and text.exposure_sentences(ahead.exposure),
+        text.exposure_sentences(ahead.exposure) if ahead.exposure else None,
         verdict_blocks.without_doubts(ahead.verdict),
         None if ahead.position is None else text.position_sentence(ahead.position, ahead.verdict),
     ]

@@ -38,16 +38,18 @@ def section(found: Earnings, panel: Panel, noun: str, judged: str | None, terms:
     """`terms` says how they were traded."""
     colours = _colours(found)
     years = Table.of("year", found.years, {name: (name, _RETURN) for name in found.years.columns})
-    by_year = [_years(found, judged, colours), Section(f"Every {noun}, year by year", [years], folded=True)]
     blocks = [*summary(found, panel, noun, judged), Note(terms), _accounts(found, colours)]
-    return Section("Profit", blocks + by_year * (len(found.years) > 1))
+    if len(found.years) > 1:
+        blocks += [_years(found, judged, colours), Section(f"Every {noun}, year by year", [years], folded=True)]
+    return Section("Profit", blocks)
 
 
 def _outcome(found: Earnings, panel: Panel, noun: str, judged: str | None) -> str:
-    holding = f"Buying and holding {_earned(found.scores.loc[HOLDING])}."
+    rows = dict(found.scores.iterrows())
+    holding = f"Buying and holding {_earned(rows[HOLDING])}."
     if (best := found.best) is None:
         return f"No {noun} ever took a position, so none made or lost anything. {holding}"
-    leader = found.scores.loc[best]
+    leader = rows[best]
     if found.traded == 1:
         sentences = [f"After costs, {best} {_earned(leader)}."]
     elif found.gained:
@@ -57,7 +59,7 @@ def _outcome(found: Earnings, panel: Panel, noun: str, judged: str | None) -> st
         every = f"Every {noun}{' that traded' * bool(found.idle)} lost money after costs."
         sentences = [every, f"Even the least bad, {best}, {_earned(leader)}."]
     sentences.append(_fall(leader, panel))
-    if judged != best and judged in found.scores.index and (other := found.scores.loc[judged]).total_return > 0:
+    if judged != best and judged in rows and (other := rows[judged]).total_return > 0:
         sentences += [f"The verdict judged {judged}, which {_earned(other)}.", _fall(other, panel)]
     if found.idle:
         idle = ", ".join(found.idle) if len(found.idle) <= _MOST_NAMED else counted(len(found.idle), "other")
@@ -107,7 +109,7 @@ def _accounts(found: Earnings, colours: Mapping[str, str]) -> Chart:
                 line(name, table.index, table[name], colours[name], width, yaxis=axis, showlegend=axis == "y", **style)
             )
     reading = "Above, what each had earned so far. Below, how far it stood under its own earlier peak."
-    if found.best and (worst := found.scores.loc[found.best]).max_drawdown:
+    if found.best and (worst := found.scores.iloc[0]).max_drawdown:
         stretch = {"x0": place(worst.peak), "x1": place(worst.trough), "y0": 0, "y1": 1, "yref": "paper"}
         figure.add_shape(type="rect", fillcolor=SHADE, line_width=0, layer="below", **stretch)
         reading += f" The thick line is {found.best}, and the shaded stretch is its worst drawdown."

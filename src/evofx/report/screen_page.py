@@ -6,7 +6,7 @@ import pandas as pd
 
 from evofx.report import verdict_blocks
 from evofx.report.charts import BLUE, GREY, label, line, named_rows, new_figure
-from evofx.report.page import Alert, Chart, Note, Page, Section, Table, Tile
+from evofx.report.page import Alert, Block, Chart, Note, Page, Section, Table, Tile
 from evofx.stats.significance import SIGNIFICANT
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ def page(found: "Screening") -> Page:
     table = found.table.set_index("series")
     screened, failed = table[table.error.isna()], table.error.dropna()
     shown = screened.assign(finding=[*map(_finding, screened.to_dict("records"))], best=screened.best.fillna("-"))
-    top = [
+    top: list[Block] = [
         *verdict_blocks.verdict_tiles(found.verdict),
         Tile("Series with skill", f"{screened.skill.sum():,} of {len(screened):,}"),
         *verdict_blocks.alerts([found.verdict], []),
@@ -53,18 +53,18 @@ def _finding(row: dict[Any, Any]) -> str:
         return "never moves"
     flags = {"doubtful": "in doubt", "tradable": "tradable", "drift": "only a drift", "skill": "skill"}
     finding = next((words for flag, words in flags.items() if row[flag]), "no evidence")
-    return finding + ", pegged" * row["pegged"]
+    return f"{finding}, pegged" if row["pegged"] else finding
 
 
 def _evidence(screened: pd.DataFrame) -> Chart | None:
     tested = screened.dropna(subset="p_value")[:_MOST_DRAWN]
     if tested.empty:
         return None
-    names, style = [str(name) for name in tested.index], {"mode": "markers", "marker_size": 9}
-    style |= {"hovertext": [*map(label, names)], "hovertemplate": "%{hovertext}: <b>%{x:.2~g}</b><extra></extra>"}
+    names, hover = [str(name) for name in tested.index], "%{hovertext}: <b>%{x:.2~g}</b><extra></extra>"
+    style: dict[str, Any] = {"mode": "markers", "hovertext": [*map(label, names)], "hovertemplate": hover}
     figure = new_figure(
         *(
-            line(name, tested[column].clip(_LEAST_DRAWN).to_numpy(), range(len(names)), colour, **style)
+            line(name, tested[column].clip(_LEAST_DRAWN).to_numpy(), range(len(names)), colour, marker_size=9, **style)
             for name, column, colour in (("p alone", "p_value", GREY), ("p, allowing for all", "p_adjusted", BLUE))
         ),
         height=100 + 22 * len(names),

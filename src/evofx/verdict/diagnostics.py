@@ -161,7 +161,7 @@ def calibration(walk: WalkForward) -> Calibration:
     actual = asked.actual[scored]
     missed = pd.DataFrame({"below": actual < asked.low[scored], "above": actual > asked.high[scored]})
     fewest = horizon * round(_MISSES_IN_STRETCH / (1 - asked.level))
-    rises = _hits_by(asked.p_up[scored], actual, walk.rows.counted[scored] * 1.0, horizon, most=8)
+    rises = _hits_by(asked.p_up[scored], actual, walk.rows.counted[scored].astype(float), horizon, most=8)
     return Calibration(
         tuple(sorted(records, key=lambda record: record.level)),
         asked.level,
