@@ -187,14 +187,16 @@ def by_strength(rows: Window, forecasts: Floats) -> tuple[Group, ...]:
         centre, low, high = np.sqrt(np.maximum(mean_interval(actual[chosen], horizon), 0))
         return centre, low, high
 
-    return grouped(sizes, deviation, most=5)
+    return grouped(sizes, deviation, most=5, overlap=horizon)
 
 
-def grouped(values: Floats, measure: Callable[[Flags], Estimate], *, most: int) -> tuple[Group, ...]:
-    """Splits the steps by value into groups of about equal size, with ties kept together, and measures each."""
-    if not len(values):
+def grouped(values: Floats, measure: Callable[[Flags], Estimate], *, most: int, overlap: int = 1) -> tuple[Group, ...]:
+    """Splits the steps by value into groups of about equal size, with ties kept together, and measures each.
+
+    `overlap` consecutive steps make one case, and too few cases make no group.
+    """
+    if not (count := min(len(values) // (_FEWEST_IN_GROUP * overlap), most)):
         return ()
-    count = int(np.clip(len(values) // _FEWEST_IN_GROUP, 1, most))
     labels = np.searchsorted(np.quantile(values, np.arange(1, count) / count, method="lower"), values)
     parts = [(values[chosen], measure(chosen)) for chosen in (labels == label for label in np.unique(labels))]
     return tuple(Group(part.min(), part.max(), part.mean(), len(part), *estimate) for part, estimate in parts)
@@ -213,4 +215,4 @@ def _hits_by(values: Floats, actual: Floats, calls: Floats, overlap: int, *, mos
         hits = hit_rate(actual[chosen], calls[chosen], overlap)
         return hits.rate, hits.low, hits.high
 
-    return grouped(values[counted], right, most=most)
+    return grouped(values[counted], right, most=most, overlap=overlap)
