@@ -139,6 +139,13 @@ def test_riding_a_drift_is_not_tradable(units):
     assert (verdict.skill, verdict.drift, verdict.tradable) == (True, True, False)
 
 
+def test_a_drift_that_is_booked_late_is_not_tradable():
+    rate = as_rate(np.random.default_rng(0).normal(0.001, 0.006, 1000))
+    booked = {f"every {days}": rate.iloc[::days].reindex(rate.index).ffill() for days in (3, 10, 30)}
+    verdict = evofx.judge(rate, pd.DataFrame(booked | {"smoothed": rate.rolling(8).mean()}), units="equity").verdict
+    assert (verdict.skill, verdict.tradable) == (True, False)
+
+
 def test_following_a_drift_that_changes_is_not_tradable_without_interest_rates():
     drift = np.repeat([0, 0, 0.002, 0, -0.001, 0.003], 261)
     rate = as_rate(drift + np.random.default_rng(0).normal(0, 0.006, len(drift)))

@@ -1,5 +1,6 @@
 """Whether any strategy shows skill or a profit that luck, a drift or a look-ahead does not explain."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -15,6 +16,7 @@ from evofx.verdict.outside.strategies.returns import StrategyReturns
 _POWER = 0.8
 _CLEAR_DRIFT = 2  # standard errors
 _MARGIN = 1.1  # or the crumbs that rounding and compounding leave of a steady position could pass for timing
+_DELAYS = (5, 20, 60, 250)  # steps
 _SHORTEST_YEAR = 50  # steps, to take an average position over
 _SURE, _BEYOND_SKILL = 0.9, 0.75  # shares of next moves that are called right
 
@@ -59,10 +61,8 @@ def strategy_tests(panel: Panel, given: StrategyReturns, net: Floats) -> Strateg
     if given.terms and given.terms.has_carry:
         profit = np.maximum(profit, corrected(gross - costs, luck))
     else:
-        # Interest rates change, and with them the drift, so one that is there is also taken out year by year.
-        years = round(len(net) / max(given.steps_per_year, _SHORTEST_YEAR))
-        for periods in {1, max(years * drifts, 1)}:
-            beyond = gross - _MARGIN * _from_average_position(gross, held, market, periods)
+        for earned in _from_drift(given, gross, held, market, drifts):
+            beyond = gross - _MARGIN * earned
             beyond_luck = luckiest_statistics(beyond)
             profit = np.maximum(profit, corrected(beyond - costs, beyond_luck))
             timing = np.maximum(timing, corrected(beyond, beyond_luck)) if drifts else timing
@@ -76,6 +76,22 @@ def strategy_tests(panel: Panel, given: StrategyReturns, net: Floats) -> Strateg
         detectable_sharpe=float(needed * np.sqrt(given.steps_per_year / len(net))),
         foresight=_foresight(given, market),
     )
+
+
+def _from_drift(
+    given: StrategyReturns, gross: Floats, held: Floats | None, market: Floats, drifts: bool
+) -> Iterator[Floats]:
+    """Each way to reckon what the strategies earned by merely being in the market. A clear drift calls for more."""
+    yield _from_average_position(gross, held, market, 1)
+    if drifts and (years := round(len(market) / max(given.steps_per_year, _SHORTEST_YEAR))) > 1:
+        yield _from_average_position(gross, held, market, years)  # interest rates change, and with them the drift
+    if drifts and held is None:
+        # Smoothed returns and closed trades book a move long after it came, so the largest estimate is taken.
+        moves = market - market.mean()
+        delays = [delay for delay in _DELAYS if delay <= max(len(market) / 8, _DELAYS[0])]
+        recent = np.array([np.convolve(moves, np.ones(delay + 2))[1 : len(moves) + 1] for delay in delays])
+        positions = recent @ (gross - gross.mean(axis=0)) / (moves @ moves)
+        yield (positions * market.mean()).max(axis=0)
 
 
 def _from_average_position(gross: Floats, held: Floats | None, market: Floats, periods: int) -> Floats:
