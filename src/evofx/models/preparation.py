@@ -1,5 +1,6 @@
 """Turns a window into a committee's plain sample, once for all the models that are fitted on it."""
 
+from dataclasses import replace
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -23,8 +24,10 @@ _PRIOR_OF_FORM = {
     "cosine": 0,
     "calendar": 0,
 }
-_PRIOR_OF_CYCLE = {HOUR: 2, WEEKDAY: 0.5, SEASON: 0.1}
+_PRIOR_OF_CYCLE = {HOUR: 0, WEEKDAY: 0.5, SEASON: 0.1}
 _PRIOR_OF_SUMMARY = 0.25
+# Currencies tend to fall in their own business hours, so the clock is no long shot among many.
+_PRIOR_OF_CLOCK = 3.0
 _MOST_REMEMBERED_INPUTS = 2
 
 
@@ -61,8 +64,11 @@ def _traits(scaler: Scaler) -> Traits:
     features, varies = scaler.features, scaler.spread > 0
     column = {feature: place for place, feature in enumerate(features)}
     periods = [feature.span * (feature.form == "cycle") for feature in features]
+    prior = np.array([_prior(feature) for feature in features]) * varies
+    waves = {each: [replace(each, form=form) for form in ("sine", "cosine")] for each in features if each.form == "cycle"}
     return Traits(
-        prior=np.array([_prior(feature) for feature in features]) * varies,
+        prior=np.where([each == HOUR for each in features], _PRIOR_OF_CLOCK * varies, prior / (prior.sum() or 1)),
+        waves={column[HOUR]: tuple(map(column.__getitem__, waves[HOUR]))} if HOUR in column else {},
         period=periods / np.where(varies, scaler.spread, np.inf),
         derived=np.array([feature.sums_up for feature in features]),
         latest=np.array([column.get(Feature(each.source, "move"), column[each]) for each in features]),

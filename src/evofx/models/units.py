@@ -6,8 +6,9 @@ from typing import Self
 import numpy as np
 
 from evofx.arrays import Floats
+from evofx.features.calendar import HOUR
 from evofx.features.moves import in_units
-from evofx.models.baselines.har import HarFit, fit_har, has_variances
+from evofx.models.baselines.har import HarFit, fit_har
 from evofx.targets import History, Window
 from evofx.targets.objective import Objective
 
@@ -17,7 +18,7 @@ class Units:
     """Measures returns in recent volatility, or in one `fixed` size, in which case no outcome is cut.
 
     With `whole`, a signal stands for the whole outcome, its known part included, as in the article.
-    With a `baseline`, a variance is measured in that model's forecast of it, and learnt from its best measure.
+    With a `baseline`, the volatility is that model's forecast, and a variance is learnt from its best measure.
     """
 
     fixed: float | None = None
@@ -26,7 +27,11 @@ class Units:
 
     @classmethod
     def usual(cls, window: Window) -> Self:
-        return cls(baseline=fit_har(window) if has_variances(window) else None)
+        """With a baseline wherever it knows more than recent volatility does: from variances, or from the hour."""
+        if any(feature.form == "variance" for feature in window.features):
+            return cls(baseline=fit_har(window, window.measured, window.actual))
+        squares = window.next_returns**2
+        return cls(baseline=fit_har(window, squares, squares) if HOUR in window.features else None)
 
     @classmethod
     def fixed_by(cls, window: Window, *, whole: bool = False) -> Self:
@@ -34,7 +39,7 @@ class Units:
         return cls(float(np.sqrt(np.mean(values ** (2 // window.target.power)))), whole)
 
     def objective(self, window: Window) -> Objective:
-        if self.baseline:
+        if self.baseline and window.target.objective.logarithmic:
             ratios = in_units(window.measured, self._unit(window), self._largest(window))
             return window.target.objective(ratios / ratios.mean() if ratios.any() else np.ones(len(window)))
         values = window.outcomes if self.whole else window.actual
@@ -50,7 +55,7 @@ class Units:
 
     def _unit(self, history: History) -> Floats:
         if self.baseline:
-            return self.baseline.predict(history)
+            return self.baseline.predict(history) ** (history.target.power / 2)
         return (history.scale if self.fixed is None else np.full(len(history), self.fixed)) ** history.target.power
 
     def _largest(self, history: History) -> float:

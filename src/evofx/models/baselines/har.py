@@ -18,7 +18,7 @@ from evofx.targets import History, Window
 
 _BLEND = {4: 0.2, 16: 0.4, 64: 0.3, 500: 0.1}  # by span
 _SLOTS_PER_UNIT = {HOUR: 2, WEEKDAY: 1}
-_MOVE_SCALE, _FARTHEST = 0.2, 2.0
+_MOVE_SCALE, _FARTHEST, _LARGEST_RATIO = 0.2, 2.0, 25.0
 # In rows of a noise whose variance is 1: how firmly each slope, and each slot of a cycle, is held to no effect.
 _SLOPE_PRIOR, _SLOT_PRIOR = 15, 40
 _PASSES = 5
@@ -46,15 +46,11 @@ class HarFit(Formula, tag="har"):
             yield cycle, np.array(levels)[slots]
 
 
-def has_variances(history: History) -> bool:
-    return any(feature.form == "variance" for feature in history.features)
-
-
-def fit_har(window: Window) -> HarFit:
+def fit_har(window: Window, measured: Floats, squares: Floats) -> HarFit:
+    """Forecasts the `squares` of the window's next returns, of which `measured` is the less noisy measure."""
     blend, terms = _terms(window)
     x, slots = np.array([values for _, values in terms.values()]).reshape(-1, len(window)), _slots(window)
-    start, largest = window.scale**2 * np.exp(blend), window.target.largest
-    ratios = in_units(window.measured, start, largest)
+    ratios = in_units(measured, window.scale**2 * np.exp(blend), _LARGEST_RATIO)
     if not ratios.any():
         return HarFit(**{CONSTANT: 0.0})
     ratios /= ratios.mean()
@@ -76,7 +72,7 @@ def fit_har(window: Window) -> HarFit:
     named = dict(zip(terms, slopes.tolist(), strict=True))
     named |= {f"{cycle.name} {slot}": level for cycle in slots for slot, level in enumerate(levels[cycle].tolist())}
     # The measure may run above or below the squared return, which is what is forecast.
-    bias = in_units(window.actual, HarFit(**named, constant=0.0).predict(window), largest).mean()
+    bias = in_units(squares, HarFit(**named, constant=0.0).predict(window), _LARGEST_RATIO).mean()
     return HarFit(**named, constant=float(np.log(max(bias, 1e-4))))
 
 
@@ -86,7 +82,7 @@ class Har(Model):
     learns_from_all = True
 
     def fit(self, window: Window, rng: np.random.Generator) -> HarFit:
-        return fit_har(window)
+        return fit_har(window, window.measured, window.actual)
 
 
 def _terms(history: History) -> tuple[Floats, dict[str, tuple[Feature, Floats]]]:

@@ -22,6 +22,7 @@ class Recipe:
 
     `memory_prior` overrides `prior` where a member is shown only the latest move, and has to remember the rest.
     With `as_tables`, a committee evolves the tables of automata in place of the network's weights.
+    With `reads_waves`, a member is shown a cycle as its sine and cosine.
     """
 
     build: Callable[[int], Network]
@@ -34,6 +35,7 @@ class Recipe:
     signs_only: bool = False
     sees_mean: bool = False
     as_tables: bool = False
+    reads_waves: bool = False
 
 
 RECIPES = {
@@ -59,6 +61,7 @@ RECIPES = {
         memory_prior=(Expect("bias", 0.5, 1), Expect("recurrent", 0.3, 4)),
         remembers=True,
         sees_mean=True,
+        reads_waves=True,
     ),
     "rbf": Recipe(
         RBF,

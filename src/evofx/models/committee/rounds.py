@@ -12,12 +12,12 @@ import numpy as np
 from evofx.models.committee.evolved import Member
 from evofx.models.committee.recipes import Recipe, Training
 from evofx.models.committee.sample import View, probability
-from evofx.models.committee.screen import Finding, Screen, columns_of
+from evofx.models.committee.screen import HOPELESS, Finding, Screen, columns_of
 from evofx.models.committee.trials import NetworkTrials, Trial, shares_of, try_tables
 from evofx.targets.objective import Objective
 
 _MOST_ROUNDS, _MOST_INPUTS, _MOST_REMEMBERED = 5, 5, 3
-_PROMISING = -1.0  # log odds
+_PROMISING = 0.0  # log odds
 _TEMPER = 0.3  # rivals' evidence is noisy, and their average is usually better than the winner
 _LEAST_SHARE = 0.05  # of the winner's
 _SIDE_SEARCH = 4  # every view of the tables but the likeliest starts with this many times fewer evaluations
@@ -33,7 +33,7 @@ def grow_committee(screen: Screen, recipe: Recipe, training: Training, rng: np.r
             finding: Finding | None = screen.findings[0]
         else:
             finding = screen.best(sample.unexplained(objective), open_columns, recipe.widest_view)
-        if finding is None or (number and finding.log_odds < _PROMISING):
+        if finding is None or (number and finding.log_odds < HOPELESS):
             break
         contest = _tables if recipe.as_tables else _networks
         trials, log_odds = contest(screen, finding, objective, recipe, training, rng, first=number == 0)
@@ -43,10 +43,10 @@ def grow_committee(screen: Screen, recipe: Recipe, training: Training, rng: np.r
                 replace(each, weight=float(share * each.weight)) for each in trial.members if share * each.weight
             ]
             objective = objective.without(share * trial.signal)
-        if log_odds < 0:
+        if log_odds < HOPELESS:
             break
-        if number or not recipe.remembers:
-            open_columns[finding.view.columns[0]] = False
+        if number or log_odds < 0 or not recipe.remembers:
+            open_columns[list(finding.view.columns)] = False
     return tuple(members)
 
 

@@ -1,6 +1,6 @@
 """What a committee learns from: plain arrays, and what is expected of each input before any outcome is seen."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -25,20 +25,22 @@ class Traits:
     """Each array has a value for each column of the inputs."""
 
     prior: Floats
-    """How likely the column is to matter, against the others. At 0 it is never read."""
+    """The chance that a pattern, if there is one, lies in the column. At 0 it is never screened."""
     period: Floats
     """The length of its cycle, in the column's standardised units; 0 if it is no cycle."""
     derived: Flags
     """Whether it only sums up other columns."""
     latest: Integers
     """The column that holds the newest step of the same series."""
+    waves: dict[int, tuple[int, ...]] = field(default_factory=dict)
+    """For a cycle, the columns of its sine and cosine, if it has them."""
     memories: tuple[View, ...] = ()
     """The views whose past is worth a search of its own, the likeliest first."""
 
     @classmethod
     def alike(cls, columns: int) -> Self:
         """For inputs of which nothing is known."""
-        return cls(np.ones(columns), np.zeros(columns), np.zeros(columns, bool), np.arange(columns))
+        return cls(np.full(columns, 1 / columns), np.zeros(columns), np.zeros(columns, bool), np.arange(columns))
 
 
 @dataclass(frozen=True, eq=False)

@@ -21,9 +21,11 @@ from evofx.models.committee.sample import Sample, View, probability
 BINS, _BINS_PER_DEVIATION, _BINS_PER_STAIR = 60, 10, 5
 _SHARE_OF_PRIOR = {"curves": 0.5, "stairs": 0.15, "pairs": 0.3, "triples": 0.05}
 _CHANCE_OF_CURVE, _CHANCE_OF_STAIR = 0.4, 0.3  # that one coefficient matters, where its input does
+_MOST_AS_FACTOR = 0.2  # an input that is likely to matter alone is no likelier to matter in a product
 _EXPECTED_GAIN = 16  # the squared t statistic of one that matters
 _MOST_IN_PAIRS, _MOST_IN_TRIPLES = 64, 12
 _MOST_FINDINGS = 8
+HOPELESS, _CERTAIN = -2.5, 2.0  # log odds
 _CHUNK = 2048  # rows multiplied at once
 
 Codes = NDArray[np.uint8]
@@ -72,7 +74,7 @@ class Screen:
     """
 
     def __init__(self, sample: Sample) -> None:
-        self.sample, objective, prior = sample, sample.objective, sample.traits.prior * _persistence(sample)
+        self.sample, objective, prior = sample, sample.objective, _lasting_prior(sample)
         mean = type(objective)(objective.outcomes[sample.counted]).best_constant if sample.counted.any() else 0.0
         evidence = sample.evidence(np.sign(mean) * sample.unexplained(objective))
         self.drift, self.centred = (
@@ -81,7 +83,7 @@ class Screen:
         )
 
         self._columns = np.argsort(-prior, kind="stable")[: np.count_nonzero(prior)]
-        self._log_prior = np.log(prior[self._columns] / (prior.sum() or 1))
+        self._log_prior = np.log(prior[self._columns])
         self._codes = _coded(sample.x, self._columns)
         squares = sample.unexplained(self.centred) ** 2 * sample.overlap
         self._counts, totals, spreads = _tallied(self._codes, sample.x, self._columns, sample.counted, squares)
@@ -102,14 +104,17 @@ class Screen:
         self.findings = self.select(prior > 0)
 
     def select(self, allowed: Flags) -> list[Finding]:
-        """The best shape of the `allowed` columns, then the best for what it leaves, until one is doubted."""
+        """The best shape of the `allowed` columns, then the best for what it leaves, for as long as there is hope."""
         found: list[Finding] = []
-        left = self.centred
-        while len(found) < _MOST_FINDINGS and (not found or found[-1].log_odds > 0):
-            if (best := self.best(self.sample.unexplained(left), allowed)) is None:
+        left, allowed = self.centred, allowed.copy()
+        while len(found) < _MOST_FINDINGS and (not found or found[-1].log_odds > HOPELESS):
+            best = self.best(self.sample.unexplained(left), allowed)
+            if best is None or (found and best.log_odds < HOPELESS):
                 break
             found.append(best)
             left = left.without(best.belief * best.shape.output(self.sample.x[:, best.view.columns]))
+            if best.log_odds < _CERTAIN:  # or what is left of it would be found again
+                allowed[list(best.view.columns)] = False
         return found
 
     def best(self, unexplained: Floats, allowed: Flags, widest: int = 3) -> Finding | None:
@@ -149,7 +154,7 @@ class Screen:
 
     def _interactions(self, unexplained: Floats, log_prior: Floats) -> Iterator[_Candidate]:
         owners, (first, second) = self._owners, self._two_signs.T
-        of_factor = log_prior[owners] - np.log(np.bincount(owners)[owners])
+        of_factor = np.minimum(log_prior[owners], np.log(_MOST_AS_FACTOR)) - np.log(np.bincount(owners)[owners])
         everyone = np.arange(len(owners))
         pairs = np.stack(np.broadcast_arrays(everyone[:, None], everyone))
         triples = np.stack(np.broadcast_arrays(first[:, None], second[:, None], self._signs))
@@ -184,13 +189,14 @@ def columns_of(findings: Collection[Finding]) -> tuple[int, ...]:
     return tuple(dict.fromkeys(column for finding in findings for column in finding.view.columns))
 
 
-def _persistence(sample: Sample) -> Floats | float:
-    """The share of each input's variance that outlasts an outcome's steps. Only that part can say much about it."""
-    steps, spans = sample.overlap, len(sample) // sample.overlap
-    if steps == 1 or spans < 2:
-        return 1.0
+def _lasting_prior(sample: Sample) -> Floats:
+    """Moves the prior toward slow inputs: only the part of an input that outlasts an outcome's steps says much of it."""
+    prior, steps, spans = sample.traits.prior, sample.overlap, len(sample) // sample.overlap
+    if steps == 1 or spans < 2 or not prior.any():
+        return prior
     means = sample.x[: spans * steps].reshape(spans, steps, -1).mean(axis=1, dtype=float)
-    return np.maximum(means.var(axis=0), 1 / steps)
+    lasting: Floats = prior * np.maximum(means.var(axis=0), 1 / steps)
+    return lasting * float(prior.sum() / lasting.sum())
 
 
 def _curves(values: Floats, counts: Floats, periods: Floats, *, two_sided: Flags) -> Floats:

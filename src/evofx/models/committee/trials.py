@@ -72,7 +72,9 @@ class NetworkTrials:
         self, view: View, objective: Objective, size: float, seen: Flags, budget: int
     ) -> tuple[Member, Floats]:
         sample, recipe = self.sample, self.recipe
-        network, x = recipe.build(self.training.hidden), sample.x[:, view.columns]
+        waves = sample.traits.waves if recipe.reads_waves else {}
+        columns = tuple(each for column in view.columns for each in waves.get(column, (column,)))
+        network, x = recipe.build(self.training.hidden), sample.x[:, columns]
         unexplained = sample.unexplained(objective)
         if not unexplained[seen].any():
             seen = sample.counted
@@ -89,7 +91,7 @@ class NetworkTrials:
         )
         output = network.predict(fit.genes, x, sample.resets)
         offset = float(output[seen].mean())
-        return replace(Member.champion_of(fit, view.columns), network=network, offset=offset), output - offset
+        return replace(Member.champion_of(fit, columns), network=network, offset=offset), output - offset
 
 
 def folds_of(rows: int, overlap: int) -> list[tuple[Flags, Flags]]:
