@@ -55,10 +55,10 @@ RECIPES = {
         widest_view=5,
         # Memory is all but forbidden unless it is what is being tried: it is the quickest way to fit noise.
         prior=(
-            *(Expect("input", 0.7, 1), Expect("bias", 0.7, 1), Expect("recurrent", 0.003, 500)),
-            *(Expect("output", 0.15, 15), Expect("output_bias", 0.05, 1)),
+            *(Expect("input", 0.6, 1.5), Expect("bias", 0.7, 1), Expect("recurrent", 0.003, 500)),
+            *(Expect("output", 0.15, 8), Expect("output_bias", 0.05, 1)),
         ),
-        memory_prior=(Expect("bias", 0.5, 1), Expect("recurrent", 0.3, 4)),
+        memory_prior=(Expect("bias", 0.5, 1), Expect("recurrent", 0.35, 2.5)),
         remembers=True,
         sees_mean=True,
         reads_waves=True,

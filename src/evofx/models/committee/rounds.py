@@ -16,7 +16,7 @@ from evofx.models.committee.screen import HOPELESS, Finding, Screen, columns_of
 from evofx.models.committee.trials import NetworkTrials, Trial, shares_of, try_tables
 from evofx.targets.objective import Objective
 
-_MOST_ROUNDS, _MOST_INPUTS, _MOST_REMEMBERED = 5, 5, 3
+_MOST_ROUNDS, _SUSPECTS, _MOST_REMEMBERED = 5, 4, 3
 _PROMISING = 0.0  # log odds
 _TEMPER = 0.3  # rivals' evidence is noisy, and their average is usually better than the winner
 _LEAST_SHARE = 0.05  # of the winner's
@@ -73,13 +73,10 @@ def _networks(
 
 
 def _joint_views(screen: Screen, finding: Finding, widest: int) -> list[View]:
-    """All that the screen believes, in one network: as found, as single steps, and as the newest steps with memory."""
+    """Views for one network: all that the screen believes, all that it suspects, and their series with memory."""
     traits, log_prior = screen.sample.traits, finding.view.log_prior
     found = columns_of([finding, *(each for each in screen.findings if each.log_odds > 0)])
-    views = [View(found[:widest], log_prior)]
-    if traits.derived[list(found)].any():
-        steps = columns_of([each for each in screen.select(~traits.derived) if each.log_odds > 0])
-        views.append(View(steps[:widest], log_prior))
+    views = [View(found[:widest], log_prior), View(screen.suspects(_SUSPECTS), log_prior)]
     streams = [view.columns[0] for view in traits.memories if len(view.columns) == 1]
     named = [column for column in dict.fromkeys(traits.latest[list(found)].tolist()) if column in streams]
     if named:

@@ -101,21 +101,31 @@ class Screen:
         signs = np.flatnonzero((kinds[owner] <= 3) & (curve == 0))[:_MOST_IN_TRIPLES]
         self._signs, self._two_signs = signs, np.reshape(list(combinations(signs, 2)), (-1, 2)).astype(np.intp)
         self._product_spreads = self._products(squares, self._factors**2)
-        self.findings = self.select(prior > 0)
+        self.findings = self._found()
 
-    def select(self, allowed: Flags) -> list[Finding]:
-        """The best shape of the `allowed` columns, then the best for what it leaves, for as long as there is hope."""
+    def _found(self) -> list[Finding]:
+        """The best shape, then the best for what it leaves, for as long as there is hope."""
         found: list[Finding] = []
-        left, allowed = self.centred, allowed.copy()
-        while len(found) < _MOST_FINDINGS and (not found or found[-1].log_odds > HOPELESS):
-            best = self.best(self.sample.unexplained(left), allowed)
-            if best is None or (found and best.log_odds < HOPELESS):
-                break
+        left, allowed = self.centred, self.sample.traits.prior > 0
+        while len(found) < _MOST_FINDINGS and (best := self.best(self.sample.unexplained(left), allowed)):
+            if best.log_odds < HOPELESS:
+                return found or [best]
             found.append(best)
             left = left.without(best.belief * best.shape.output(self.sample.x[:, best.view.columns]))
             if best.log_odds < _CERTAIN:  # or what is left of it would be found again
                 allowed[list(best.view.columns)] = False
         return found
+
+    def suspects(self, count: int) -> tuple[int, ...]:
+        """The likeliest columns that do not sum up others, however doubtful. A network can use what no shape shows."""
+        found: list[Finding] = []
+        left, allowed = self.centred, ~self.sample.traits.derived
+        while len(found) < _MOST_FINDINGS and len(columns_of(found)) < count:
+            if (best := self.best(self.sample.unexplained(left), allowed)) is None:
+                break
+            found.append(best)
+            left = left.without(best.shape.output(self.sample.x[:, best.view.columns]))
+        return columns_of(found)[:count]
 
     def best(self, unexplained: Floats, allowed: Flags, widest: int = 3) -> Finding | None:
         """The likeliest shape of up to `widest` of the `allowed` columns. None if there is nothing to try."""
