@@ -65,13 +65,17 @@ def _traits(scaler: Scaler) -> Traits:
     column = {feature: place for place, feature in enumerate(features)}
     periods = [feature.span * (feature.form == "cycle") for feature in features]
     prior = np.array([_prior(feature) for feature in features]) * varies
-    waves = {each: [replace(each, form=form) for form in ("sine", "cosine")] for each in features if each.form == "cycle"}
+    prior, waves = prior / (prior.sum() or 1), {}
+    if HOUR in column:
+        prior[column[HOUR]] = _PRIOR_OF_CLOCK * varies[column[HOUR]]
+        waves[column[HOUR]] = tuple(column[replace(HOUR, form=form)] for form in ("sine", "cosine"))
+    newest = [Feature(each.source, "move") if each.sums_up or each.form == "move" else each for each in features]
     return Traits(
-        prior=np.where([each == HOUR for each in features], _PRIOR_OF_CLOCK * varies, prior / (prior.sum() or 1)),
-        waves={column[HOUR]: tuple(map(column.__getitem__, waves[HOUR]))} if HOUR in column else {},
+        prior=prior,
         period=periods / np.where(varies, scaler.spread, np.inf),
         derived=np.array([feature.sums_up for feature in features]),
-        latest=np.array([column.get(Feature(each.source, "move"), column[each]) for each in features]),
+        latest=np.array([column[feature] for feature in newest]),
+        waves=waves,
         memories=_memories({feature: place for feature, place in column.items() if varies[place]}),
     )
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from evofx.models.committee.priors import Expect, Prior
 from evofx.models.committee.state_table import StateTable
 from evofx.networks import RBF, BinaryElman, Elman, Network
-from evofx.search import Annealing, Diploid, Genetic, Greedy, Search
+from evofx.search import Annealing, Diploid, Genetic, Greedy, MirroredES, Search
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ RECIPES = {
     "elman": Recipe(
         Elman,
         published=Training(10, Genetic(population=256), 25_600),
-        member=Training(4, Genetic(population=32), 1_280),
+        member=Training(4, MirroredES(), 640),
         widest_view=5,
         # Memory is all but forbidden unless it is what is being tried: it is the quickest way to fit noise.
         prior=(
@@ -66,7 +66,7 @@ RECIPES = {
     "rbf": Recipe(
         RBF,
         published=Training(5, Diploid(), 20_000),
-        member=Training(8, Genetic(population=32), 1_920),
+        member=Training(8, MirroredES(), 1_600),
         widest_view=1,
         prior=(Expect("width", 0.15, 15, centre=0.4), Expect("centre", 1, 0.05), Expect("output", 0.2, 8)),
     ),

@@ -20,6 +20,7 @@ _MOST_ROUNDS, _SUSPECTS, _MOST_REMEMBERED = 5, 4, 3
 _PROMISING = 0.0  # log odds
 _TEMPER = 0.3  # rivals' evidence is noisy, and their average is usually better than the winner
 _LEAST_SHARE = 0.05  # of the winner's
+_PICKED = 3.0  # nats that a view gains by having been picked on the very rows that then judge it
 _SIDE_SEARCH = 4  # every view of the tables but the likeliest starts with this many times fewer evaluations
 
 
@@ -43,7 +44,7 @@ def grow_committee(screen: Screen, recipe: Recipe, training: Training, rng: np.r
                 replace(each, weight=float(share * each.weight)) for each in trial.members if share * each.weight
             ]
             objective = objective.without(share * trial.signal)
-        if log_odds < HOPELESS:
+        if log_odds < 0 and len(screen.findings) <= number + 1:
             break
         if number or log_odds < 0 or not recipe.remembers:
             open_columns[list(finding.view.columns)] = False
@@ -76,7 +77,7 @@ def _joint_views(screen: Screen, finding: Finding, widest: int) -> list[View]:
     """Views for one network: all that the screen believes, all that it suspects, and their series with memory."""
     traits, log_prior = screen.sample.traits, finding.view.log_prior
     found = columns_of([finding, *(each for each in screen.findings if each.log_odds > 0)])
-    views = [View(found[:widest], log_prior), View(screen.suspects(_SUSPECTS), log_prior)]
+    views = [View(columns, log_prior - _PICKED) for columns in (found[:widest], screen.suspects(_SUSPECTS))]
     streams = [view.columns[0] for view in traits.memories if len(view.columns) == 1]
     named = [column for column in dict.fromkeys(traits.latest[list(found)].tolist()) if column in streams]
     if named:

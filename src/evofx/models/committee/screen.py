@@ -200,7 +200,7 @@ def columns_of(findings: Collection[Finding]) -> tuple[int, ...]:
 
 
 def _lasting_prior(sample: Sample) -> Floats:
-    """Moves the prior toward slow inputs: only the part of an input that outlasts an outcome's steps says much of it."""
+    """Moves the prior toward slow inputs: only what outlasts an outcome's steps can say much about it."""
     prior, steps, spans = sample.traits.prior, sample.overlap, len(sample) // sample.overlap
     if steps == 1 or spans < 2 or not prior.any():
         return prior

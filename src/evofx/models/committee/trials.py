@@ -1,15 +1,17 @@
 """Evolves networks on one view, and measures how far to believe them."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
-from evofx.arrays import Flags, Floats
+from evofx.arrays import Flags, Floats, Singles
 from evofx.models.committee.evolved import Member, Progress
 from evofx.models.committee.network_model import what_to_fit
 from evofx.models.committee.priors import WithPrior, for_signal_of
 from evofx.models.committee.recipes import Recipe, Training
 from evofx.models.committee.sample import Sample, View
+from evofx.models.committee.screen import HOPELESS
 from evofx.models.committee.state_table import STATES, StateTable, symbols_of
 from evofx.models.committee.table_search import LINEAGES, TableSearch
 from evofx.search import evolve
@@ -17,10 +19,12 @@ from evofx.targets.objective import Objective
 
 FOLDS = 4
 _BLOCK = 10  # rows left out together, so that each fold samples the whole window
+_BINS_PER_DEVIATION = 16
 _TRUST_IN_SCALE = 4.0  # one over the variance of a fit's best scale, before the left-out rows are seen
 _LEAST_PRIOR_CASES = 25
-_PROMISING, _DEEPER = -1.0, 2  # a table with these log odds earns its search that many budgets more
-_STAGES = 3
+_STAGES, _MOST_STAGES = 3, 9  # of a search of tables: in one budget, and while it is promising and still improving
+_PROMISING = -1.0  # log odds
+_ROWS_PER_BUDGET = 2000  # a longer sample gets fewer tries, since a pattern stands out from it sooner
 _TABLE_TEMPER, _LEAST_TABLE_SHARE = 0.7, 0.05
 
 
@@ -79,19 +83,29 @@ class NetworkTrials:
         if not unexplained[seen].any():
             seen = sample.counted
         prior = for_signal_of(size, recipe.prior + (recipe.memory_prior if view.remembered else ()))
+        fitted = {"x": x, "resets": sample.resets} | what_to_fit(objective, 1.0 * seen, signs_only=recipe.signs_only)
+        if x.shape[1] == 1 and not recipe.remembers:
+            fitted |= _binned(x[:, 0], objective.outcomes, seen)
+        penalty = sample.noise(unexplained) / seen.sum() if prior else 0
         fit = evolve(
             WithPrior(network, prior),
             self.training.search,
-            x,
-            **what_to_fit(objective, seen.astype(float), signs_only=recipe.signs_only),
-            resets=sample.resets,
-            penalty=sample.noise(unexplained) / seen.sum() if prior else 0,
+            **fitted,
+            penalty=penalty,
             evaluations=budget,
             seed=self.rng,
         )
         output = network.predict(fit.genes, x, sample.resets)
         offset = float(output[seen].mean())
         return replace(Member.champion_of(fit, columns), network=network, offset=offset), output - offset
+
+
+def _binned(x: Singles, y: Floats, seen: Flags) -> dict[str, Any]:
+    """The means of narrow bins of x, weighted by their rows. A curve's loss on them differs only by a constant."""
+    bins = ((x - x.min()) * _BINS_PER_DEVIATION).astype(np.intp)
+    rows, *sums = (np.bincount(bins, each) for each in (seen, x * seen, y * seen))
+    x_means, y_means = (each[rows > 0] / rows[rows > 0] for each in sums)
+    return {"x": x_means, "y": y_means, "weights": rows[rows > 0], "resets": None}
 
 
 def folds_of(rows: int, overlap: int) -> list[tuple[Flags, Flags]]:
@@ -111,18 +125,21 @@ def try_tables(sample: Sample, view: View, objective: Objective, evaluations: in
         symbols, 2 ** len(view.columns), sample.resets, outcomes, sample.counted, prior_rows, rng
     )
 
-    stride, marks = -(-evaluations // (LINEAGES * _STAGES)), []
-    while len(marks) < _STAGES * (1 + _DEEPER * (search.log_odds[0] + view.log_prior > _PROMISING)):
+    generations = evaluations / LINEAGES * min(np.sqrt(_ROWS_PER_BUDGET / len(sample)), 1)
+    stride, best, marks = int(np.ceil(generations / _STAGES)), [-np.inf] * _STAGES, []
+    for stage in range(1, _MOST_STAGES + 1):
         search.run(stride)
-        marks.append(
-            ((len(marks) + 1) * stride * LINEAGES, -search.log_odds[0], search.diversity, search.table(0).genes)
-        )
-    if np.isinf(search.log_odds[0]):
+        best.append(search.log_odds[0] + view.log_prior)
+        marks.append((stage * stride * LINEAGES, -search.log_odds[0], search.diversity, search.table(0).genes))
+        if stage >= _STAGES and (best[-1] < _PROMISING or best[-1] == best[-1 - _STAGES]):
+            break
+    if np.isinf(best[-1]):
         return Trial([], np.zeros(len(sample)), -np.inf)
     progress = Progress(*map(np.array, zip(*marks, strict=True)))
 
     members, signal = [], np.zeros(len(sample))
-    for rank, share in enumerate(shares_of(search.log_odds, _TABLE_TEMPER, _LEAST_TABLE_SHARE)):
+    kept = search.log_odds[: 1 if best[-1] < HOPELESS else None]
+    for rank, share in enumerate(shares_of(kept, _TABLE_TEMPER, _LEAST_TABLE_SHARE)):
         if share:
             path = (table := search.table(rank)).path(symbols, sample.resets)
             table.outputs[:] = np.bincount(path, unexplained, STATES) / (
