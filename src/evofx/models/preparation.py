@@ -7,6 +7,7 @@ import numpy as np
 
 from evofx.features.calendar import HOUR, SEASON, WEEKDAY
 from evofx.features.feature import Feature
+from evofx.features.moves import in_units
 from evofx.models.committee.sample import Sample, Traits, View
 from evofx.models.committee.screen import Screen
 from evofx.models.scaler import Scaler
@@ -34,13 +35,16 @@ _MOST_REMEMBERED_INPUTS = 2
 class Prepared:
     def __init__(self, window: Window) -> None:
         self.scaler, self.units = Scaler.fit(window, keep_signs=True), Units.usual(window)
+        horizon = window.target.horizon
+        stepwise = horizon > 1 and window.target.directional
         self.sample = Sample(
             x=self.scaler.singles(window),
             objective=self.units.objective(window),
             traits=_traits(self.scaler),
             counted=window.counted,
             resets=window.resets,
-            overlap=window.target.horizon,
+            overlap=horizon,
+            first_steps=in_units(window.step_returns, window.scale / np.sqrt(horizon)) if stepwise else None,
         )
         self._screen: Screen | None = None
 

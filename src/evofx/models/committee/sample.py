@@ -49,6 +49,7 @@ class Sample:
 
     Nothing is learnt from a row that is not `counted`, though memory runs through it. Memory restarts at `resets`.
     Each outcome shares steps with the next `overlap - 1`, so that many rows are worth one independent case.
+    `first_steps` are then, if known, each outcome's first step alone, on the same scale of about 1.
     """
 
     x: Singles
@@ -57,6 +58,7 @@ class Sample:
     counted: Flags
     resets: Flags
     overlap: int = 1
+    first_steps: Floats | None = None
 
     def __len__(self) -> int:
         return len(self.x)

@@ -6,7 +6,7 @@ as the product of their signs.
 """
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from math import factorial
 from typing import NamedTuple
@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from evofx.arrays import Flags, Floats, Integers, Singles
 from evofx.compute.compiling import compiled
 from evofx.models.committee.sample import Sample, View, probability
+from evofx.targets.objective import Objective
 
 BINS, _BINS_PER_DEVIATION, _BINS_PER_STAIR = 60, 10, 5
 _SHARE_OF_PRIOR = {"curves": 0.5, "stairs": 0.15, "pairs": 0.3, "triples": 0.05}
@@ -26,6 +27,7 @@ _EXPECTED_GAIN = 16  # the squared t statistic of one that matters
 _MOST_IN_PAIRS, _MOST_IN_TRIPLES = 64, 12
 _MOST_FINDINGS = 8
 HOPELESS, _CERTAIN = -2.5, 2.0  # log odds
+_MOST_FROM_STEPS = 6.0  # log odds
 _CHUNK = 2048  # rows multiplied at once
 
 Codes = NDArray[np.uint8]
@@ -74,7 +76,7 @@ class Screen:
     """
 
     def __init__(self, sample: Sample) -> None:
-        self.sample, objective, prior = sample, sample.objective, _lasting_prior(sample)
+        self.sample, objective, prior = sample, sample.objective, _prior_of(sample)
         mean = type(objective)(objective.outcomes[sample.counted]).best_constant if sample.counted.any() else 0.0
         evidence = sample.evidence(np.sign(mean) * sample.unexplained(objective))
         self.drift, self.centred = (
@@ -199,14 +201,24 @@ def columns_of(findings: Collection[Finding]) -> tuple[int, ...]:
     return tuple(dict.fromkeys(column for finding in findings for column in finding.view.columns))
 
 
-def _lasting_prior(sample: Sample) -> Floats:
-    """Moves the prior toward slow inputs: only what outlasts an outcome's steps can say much about it."""
+def _prior_of(sample: Sample) -> Floats:
+    """Where outcomes span many steps, the prior moves toward inputs that outlast them, since only those can say much.
+
+    Such outcomes make few independent cases. Single steps make many, so a slow input that shows there is expected too.
+    """
     prior, steps, spans = sample.traits.prior, sample.overlap, len(sample) // sample.overlap
     if steps == 1 or spans < 2 or not prior.any():
         return prior
     means = sample.x[: spans * steps].reshape(spans, steps, -1).mean(axis=1, dtype=float)
-    lasting: Floats = prior * np.maximum(means.var(axis=0), 1 / steps)
-    return lasting * float(prior.sum() / lasting.sum())
+    lasting = np.maximum(means.var(axis=0), 1 / steps)
+    prior = prior * lasting * float(prior.sum() / (prior @ lasting))
+    if sample.first_steps is not None:
+        single = replace(sample, objective=Objective(sample.first_steps), overlap=1)
+        for finding in Screen(replace(single, traits=replace(sample.traits, prior=prior.copy()))).findings:
+            if len(finding.view.columns) == 1:
+                (column,) = finding.view.columns
+                prior[column] += lasting[column] ** 2 * np.exp(min(finding.log_odds, _MOST_FROM_STEPS))
+    return prior
 
 
 def _curves(values: Floats, counts: Floats, periods: Floats, *, two_sided: Flags) -> Floats:
