@@ -19,11 +19,9 @@ def calendar_features(sources: Sources) -> Columns:
     if (clock := sources.clock) is None:
         return
     days = clock.to_numpy("datetime64[D]")
-    cycles = {HOUR: ((clock - clock.normalize()) / pd.Timedelta(hours=1)).to_numpy()} if sources.intraday else {}
-    cycles[WEEKDAY] = clock.day_of_week.to_numpy(float)
-    for cycle, values in cycles.items():
-        yield cycle, values
-        yield from _waves(cycle, values)
+    if sources.intraday:
+        yield from _with_waves(HOUR, ((clock - clock.normalize()) / pd.Timedelta(hours=1)).to_numpy(), 24, 12)
+    yield from _with_waves(WEEKDAY, clock.day_of_week.to_numpy(float), 7)
     yield MONTH_DAY, clock.day.to_numpy(float)
     yield MONTH_END, np.busday_count(days + 1, (days.astype("datetime64[M]") + 1).astype(days.dtype)).astype(float)
     yield SEASON, clock.day_of_year.to_numpy(float)
@@ -37,7 +35,8 @@ def timetable(sources: Sources) -> Columns:
         yield TIMETABLE, ((coming.day - 1) // 7 * 5 + coming.day_of_week).to_numpy(float)
 
 
-def _waves(cycle: Feature, values: Floats) -> Columns:
-    angle = 2 * np.pi * values / cycle.span
-    yield Feature(cycle.source, "sine", span=cycle.span), np.sin(angle)
-    yield Feature(cycle.source, "cosine", span=cycle.span), np.cos(angle)
+def _with_waves(cycle: Feature, values: Floats, *periods: int) -> Columns:
+    yield cycle, values
+    for period in periods:
+        yield Feature(cycle.source, "sine", span=period), np.sin(2 * np.pi * values / period)
+        yield Feature(cycle.source, "cosine", span=period), np.cos(2 * np.pi * values / period)

@@ -37,7 +37,7 @@ class Feature:
         if self.form in ("calendar", "cycle"):
             return self.source
         if self.form in ("sine", "cosine"):
-            return f"the {self.form} of {self.source}"
+            return f"{self.source}, {self.form} of period {self.span}"
         return f"{self.source} {self.form}, " + (f"last {self.span}" if self.span > 1 else f"lag {self.lag}")
 
     @property

@@ -1,6 +1,5 @@
 """Turns a window into a committee's plain sample, once for all the models that are fitted on it."""
 
-from dataclasses import replace
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -72,7 +71,7 @@ def _traits(scaler: Scaler) -> Traits:
     prior, waves = prior / (prior.sum() or 1), {}
     if HOUR in column:
         prior[column[HOUR]] = _PRIOR_OF_CLOCK * varies[column[HOUR]]
-        waves[column[HOUR]] = tuple(column[replace(HOUR, form=form)] for form in ("sine", "cosine"))
+        waves[column[HOUR]] = tuple(column[each] for each in features if each.source == HOUR.source and each != HOUR)
     newest = [Feature(each.source, "move") if each.sums_up or each.form == "move" else each for each in features]
     return Traits(
         prior=prior,

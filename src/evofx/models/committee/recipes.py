@@ -22,7 +22,7 @@ class Recipe:
 
     `memory_prior` overrides `prior` where a member is shown only the latest move, and has to remember the rest.
     With `as_tables`, a committee evolves the tables of automata in place of the network's weights.
-    With `reads_waves`, a member is shown a cycle as its sine and cosine.
+    With `reads_waves`, a member is shown a cycle as its sines and cosines.
     """
 
     build: Callable[[int], Network]

@@ -21,6 +21,7 @@ _PROMISING = 0.0  # log odds
 _TEMPER = 0.3  # rivals' evidence is noisy, and their average is usually better than the winner
 _LEAST_SHARE = 0.05  # of the winner's
 _PICKED = 3.0  # nats that a view gains by having been picked on the very rows that then judge it
+_DEPTH_OF_MEMORY, _DEPTH_OF_PRODUCT = 2, 4  # in budgets: both are slow for a network to learn
 _SIDE_SEARCH = 4  # every view of the tables but the likeliest starts with this many times fewer evaluations
 
 
@@ -69,7 +70,10 @@ def _networks(
     if first and recipe.remembers:
         views = _joint_views(screen, finding, recipe.widest_view)
         size = float(np.sqrt(size**2 + sum(each.belief * each.size**2 for each in screen.findings[1:])))
-    done = [trials.attempt(view, objective, size) for view in views]
+    depths = [_DEPTH_OF_MEMORY if view.remembered else 1 for view in views]
+    if len(finding.view.columns) > 1:
+        depths[0] = _DEPTH_OF_PRODUCT
+    done = [trials.attempt(view, objective, size, depth) for view, depth in zip(views, depths, strict=True)]
     return done, max(finding.log_odds, max(trial.log_odds for trial in done) + objective.pattern_log_odds)
 
 

@@ -33,7 +33,7 @@ class Traits:
     latest: Integers
     """The column that holds the newest step of the same series."""
     waves: dict[int, tuple[int, ...]] = field(default_factory=dict)
-    """For a cycle, the columns of its sine and cosine, if it has them."""
+    """For a cycle, the columns of its sines and cosines, if it has them."""
     memories: tuple[View, ...] = ()
     """The views whose past is worth a search of its own, the likeliest first."""
 

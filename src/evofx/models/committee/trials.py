@@ -56,12 +56,14 @@ class NetworkTrials:
         scale = np.clip((output @ self.sample.unexplained(objective)) / (output @ output or np.inf), 0, 1)
         return Trial([replace(member, weight=float(scale))], scale * output, -np.inf)
 
-    def attempt(self, view: View, objective: Objective, size: float) -> Trial:
-        """One network for each fold of the rows, scaled and judged by their forecasts of the rows left out."""
-        sample, members = self.sample, []
+    def attempt(self, view: View, objective: Objective, size: float, depth: int) -> Trial:
+        """One network for each fold of the rows, scaled and judged by their forecasts of the rows left out.
+
+        Each gets `depth` times the usual budget.
+        """
+        sample, members, budget = self.sample, [], depth * self.training.evaluations
         left_out, average = np.zeros(len(sample)), np.zeros(len(sample))
         for held, seen in folds_of(len(sample), sample.overlap):
-            budget = self.training.evaluations * (2 if view.remembered else 1)
             member, output = self._evolved(view, objective, size, seen & sample.counted, budget)
             members.append(member)
             left_out[held] = output[held]
