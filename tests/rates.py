@@ -6,6 +6,7 @@ import pandas as pd
 import evofx
 from benchmarks.planted import RULES, as_rate, planted
 from evofx.data import align
+from evofx.stats.smoothing import decayed_sum
 from evofx.targets import tabulate, target_named
 
 QUICK = {"train": 200, "test": 100, "evaluations": 300}
@@ -28,3 +29,12 @@ def table_of(data, target="return", **options):
 
 def constant(value, like):
     return pd.Series(value, index=like.index, name="constant")
+
+
+def bars_of(days, seed=0):
+    """Daily bars of a random walk in 24 moves a day, whose volatility wanders."""
+    rng = np.random.default_rng(seed)
+    volatility = 0.001 * np.exp(decayed_sum(0.1 * rng.normal(size=days), 0.95))
+    paths = 1.2 * np.exp(np.cumsum(volatility[:, None] * rng.normal(size=(days, 24)))).reshape(days, 24)
+    parts = {"open": paths[:, 0], "high": paths.max(axis=1), "low": paths.min(axis=1), "close": paths[:, -1]}
+    return pd.DataFrame(parts, random_walk(days).index)

@@ -173,7 +173,9 @@ def test_an_unknown_pip_is_asked_for(name, price):
 
 
 @pytest.mark.parametrize(
-    "options", [{}, {"horizon": 3}, {"objective": "profit", "models": ["elman"]}, {"rates": (6.0, 1.0)}], ids=str
+    "options",
+    [{}, {"horizon": 3}, {"objective": "profit", "models": ["elman"], "cost_bp": 5}, {"rates": (6.0, 1.0)}],
+    ids=str,
 )
 def test_the_live_positions_are_those_that_the_backtest_later_records(options, tmp_path):
     rate, options = patterned().rate, QUICK | {"models": ["linear", "arima"], "cost_bp": 15} | options

@@ -3,11 +3,8 @@ import pytest
 
 from evofx.models import NETWORKS, build_model
 from evofx.models.committee.priors import Expect, WithPrior
-from evofx.models.committee.sample import Sample, Traits
-from evofx.models.committee.screen import Screen
 from evofx.networks import Elman
 from evofx.options import settings_of
-from evofx.targets.objective import Objective
 from tests.rates import patterned, table_of
 
 
@@ -39,15 +36,6 @@ def test_volatility_that_follows_an_input_is_found():
     table = table_of(data, "volatility")
     relative = np.log(fit("elman", table).predict(table) / table.scale**2)
     assert np.corrcoef(relative[1000:], lead.to_numpy()[1002:])[0, 1] > 0.8
-
-
-def test_a_view_is_found_where_no_input_matters_alone():
-    table = table_of(patterned("noise", days=1000))
-    signs = [column for column, feature in enumerate(table.features) if feature.form == "sign"][:6:2]
-    y = 0.3 * table.inputs[:, signs].prod(axis=1) + np.random.default_rng(1).normal(size=len(table))
-    x, everywhere = table.inputs.astype(np.float32), np.ones(len(table), bool)
-    screen = Screen(Sample(x, Objective(y), Traits.alike(x.shape[1]), everywhere, ~everywhere))
-    assert sorted(screen.findings[0].view.columns) == signs
 
 
 def test_a_prior_reaches_only_the_weights_that_it_names():

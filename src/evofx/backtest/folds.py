@@ -9,6 +9,8 @@ from evofx.backtest.splits import Split
 from evofx.models.protocol import Fitted, Leader, Model
 from evofx.targets import Window
 
+_OPENING_ROWS = 20  # of a history, too early to know its volatility, and so left out of the fit in training
+
 
 @dataclass(frozen=True, eq=False)
 class Fold:
@@ -39,6 +41,7 @@ class SplitRows:
     def __init__(self, table: Window, split: Split) -> None:
         self._rows, self._start = table[split.first : split.stop], split.start - split.first
         self._window, self._history = self._rows[: split.learnt - split.first], self._rows.without_outcomes()
+        self._settled = max(_OPENING_ROWS - split.first, 0)
         self._live = split.stop >= len(table)
 
     def fold(self, model: Model, rng: np.random.Generator, earlier: Fitted | None = None, *, singly: bool) -> Fold:
@@ -48,7 +51,10 @@ class SplitRows:
         actual, expected = rows.actual, rows.unknown_part(forecasts)
         train_fit, test_fit = (
             rows.target.goodness(actual[part], expected[part], actual[:learnt]) if len(actual[part]) else np.nan
-            for part in (slice(learnt), slice(start, np.count_nonzero(~np.isnan(actual))))
+            for part in (
+                slice(0 if model.settings["plain"] else self._settled, learnt),
+                slice(start, np.count_nonzero(~np.isnan(actual))),
+            )
         )
         kept = fitted if self._live or model.inherits else None
         return Fold(np.array(forecasts[start:]), train_fit, test_fit, peeked, model.leader(fitted), kept)

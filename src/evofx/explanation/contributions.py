@@ -28,9 +28,10 @@ def contributions_of(final: FinalFit, forecasts: Floats) -> pd.DataFrame:
     parts: dict[str, Floats] = defaultdict(lambda: np.zeros(len(rows)))
     parts[CONSTANT] += fit.drift
     for member in fit.members:
-        parts[CONSTANT] -= member.weight * member.offset
+        weight = member.weight * fit.scaler.heard(rows, member.columns)
+        parts[CONSTANT] -= weight * member.offset
         for name, share in _shares(final, member, first):
-            parts[name] += member.weight * share
+            parts[name] += weight * share
 
     silent, unit = (fit.units.forecast(np.full(len(rows), signal), rows) for signal in (0.0, 1.0))
     if rows.target.objective.logarithmic:

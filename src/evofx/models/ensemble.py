@@ -13,7 +13,7 @@ from evofx.targets import Window
 _MEMORY = 1000  # outcomes over which a record fades: about four years of days
 _LONG_SHOT = 0.1
 _WILDEST = 10  # usual moves
-_LASTING_PRIOR, _LASTING_TEMPER = (3, 1), 0.35
+_LASTING_PRIOR, _LASTING_TEMPER = (6, 1), 0.35
 
 
 def ensemble_weights(rows: Window, forecasts: dict[str, Floats], *, plain: bool, growing: bool) -> Floats:

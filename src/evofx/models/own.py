@@ -43,7 +43,8 @@ class Regressor:
         units = Units.fixed_by(window) if self.plain else Units()
         unseeded = [key for key, value in regressor.get_params().items() if "random_state" in key and value is None]
         regressor.set_params(**{key: int(rng.integers(2**31)) for key in unseeded})
-        regressor.fit(scaler.apply(window)[window.counted], units.objective(window).outcomes[window.counted])
+        rows = window.counted if window.counted.any() else slice(None)
+        regressor.fit(scaler.apply(window)[rows], (window.counted * units.objective(window).outcomes)[rows])
         return RegressorFit(regressor, scaler, units)
 
 

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
-from evofx.arrays import Floats, Integers, Singles
+from evofx.arrays import Flags, Floats, Integers, Singles
 from evofx.errors import InputError
 from evofx.features.feature import Feature
 from evofx.targets import History
@@ -26,7 +25,7 @@ class Scaler:
     def fit(cls, window: History, *, keep_signs: bool = False) -> Self:
         """With `keep_signs`, zero stays zero in every input whose sign is a direction."""
         centre = window.inputs.mean(axis=0)
-        squares = sum(((block - centre) ** 2).sum(axis=0) for block in _blocks(window.inputs))
+        squares = sum(((window.inputs[rows] - centre) ** 2).sum(axis=0) for rows in _blocks(window))
         spread = np.where(np.ptp(window.inputs, axis=0) > 0, np.sqrt(squares / len(window)), 0)
         if keep_signs:
             centre[[feature.form in ("return", "move", "sign", "gap") for feature in window.features]] = 0
@@ -37,25 +36,29 @@ class Scaler:
         return history.inputs if history.features == self.features else history.inputs.take(self._places(history), 1)
 
     def apply(self, history: History, columns: Sequence[int] | None = None) -> Floats:
-        """Every input, or only some `columns`. One that never varied in training becomes 0."""
-        if columns is None:
-            return self._standardised(self.inputs(history), slice(None))
-        return self._standardised(history.inputs.take(self._places(history)[list(columns)], 1), list(columns))
+        """Every input, or only some `columns`. One that never varied in training, or has stopped, becomes 0."""
+        return self._standardised(history, slice(None), slice(None) if columns is None else list(columns))
+
+    def heard(self, history: History, columns: Sequence[int]) -> Flags:
+        """The rows on which none of those inputs has stopped."""
+        return ~history.stopped[:, self._places(history)[list(columns)]].any(axis=1)
 
     def blocks(self, history: History) -> Iterator[Floats]:
         """As `apply`, a few rows at a time, so that a long history needs little memory."""
-        return (self._standardised(block, slice(None)) for block in _blocks(self.inputs(history)))
+        return (self._standardised(history, rows, slice(None)) for rows in _blocks(history))
 
     def singles(self, history: History) -> Singles:
         """As `apply`, in single precision."""
         x = np.empty((len(history), len(self.features)), np.float32)
-        for part, block in zip(_blocks(x), self.blocks(history), strict=True):
-            part[:] = block
+        for rows in _blocks(history):
+            x[rows] = self._standardised(history, rows, slice(None))
         return x
 
-    def _standardised(self, inputs: Floats, columns: slice | list[int]) -> Floats:
-        x: Floats = inputs - self.centre[columns]
+    def _standardised(self, history: History, rows: slice, columns: slice | list[int]) -> Floats:
+        places = columns if history.features == self.features else self._places(history)[columns]
+        x: Floats = np.subtract(history.inputs[rows, places], self.centre[columns], order="C")
         x /= np.where(self.spread[columns] > 0, self.spread[columns], np.inf)
+        np.copyto(x, 0, where=history.stopped[rows, places])
         return np.clip(x, -FARTHEST, FARTHEST, out=x)
 
     def _places(self, history: History) -> Integers:
@@ -67,5 +70,5 @@ class Scaler:
         return np.array([columns[feature] for feature in self.features])
 
 
-def _blocks(rows: NDArray[Any]) -> Iterator[NDArray[Any]]:
-    return (rows[first : first + _BLOCK] for first in range(0, max(len(rows), 1), _BLOCK))
+def _blocks(history: History) -> Iterator[slice]:
+    return (slice(first, first + _BLOCK) for first in range(0, max(len(history), 1), _BLOCK))

@@ -24,6 +24,8 @@ class History:
     """What each column of `inputs` is."""
     inputs: Floats
     """Shape (rows, features)."""
+    stopped: Flags
+    """Shape (rows, features): True where an input's series has stopped, so that its value says nothing."""
     times: pd.DatetimeIndex
     prices: Floats
     returns: Floats

@@ -1,5 +1,6 @@
 """Turns aligned series into the rows that models learn from."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +9,7 @@ import pandas as pd
 from evofx.arrays import Flags, Floats
 from evofx.data import Input, Panel
 from evofx.errors import InputError
-from evofx.features.feature import Sources
+from evofx.features.feature import Feature, Sources
 from evofx.features.moves import usual_move
 from evofx.features.published import published_features
 from evofx.targets.rows import Window
@@ -59,6 +60,7 @@ def tabulate_sources(
         target=target,
         features=features,
         inputs=inputs,
+        stopped=_stopped(() if plain else sources.others, features, rows),
         times=sources.times[rows],
         prices=prices[rows],
         returns=returns[rows],
@@ -73,6 +75,16 @@ def tabulate_sources(
         counted=np.ones(len(actual), bool),
         costs=np.broadcast_to(0.0, len(actual)),
     )
+
+
+def _stopped(others: Sequence[Input], features: Sequence[Feature], rows: Flags) -> Flags:
+    """Where each feature's series has no value, though it had one earlier."""
+    stopped = np.broadcast_to(False, (np.count_nonzero(rows), len(features)))
+    for series in others:
+        missing = np.isnan(series.values)
+        if (silent := (missing & ~np.logical_and.accumulate(missing))[rows]).any():
+            stopped = stopped | np.outer(silent, [feature.source == series.name for feature in features])
+    return stopped
 
 
 def _require_room(steps: int, inputs: int) -> None:

@@ -19,6 +19,7 @@ from evofx.targets.target import Target, Words, sums_ahead
 
 _LARGEST_QLIKE_GAP = 5.0
 _MOST_DEGREES = 5
+_LARGEST_RATIO = 25.0  # wider than for returns: cutting squares biases a variance downward
 _CONSTANT_ROWS = 1000
 
 
@@ -38,7 +39,7 @@ class VarianceObjective(Objective):
         return float(np.log(max(float(self.outcomes.mean()), 1e-4)))
 
     def without(self, signal: Floats | float) -> Self:
-        return replace(self, outcomes=self.outcomes * np.exp(-signal))
+        return replace(self, outcomes=np.minimum(self.outcomes * np.exp(-signal), _LARGEST_RATIO))
 
     @staticmethod
     def signal_of(outcomes: Floats) -> Floats:
@@ -76,7 +77,7 @@ class Volatility(Target):
     temper = 0.05  # variance forecasts err in different ways and average well, so a lead counts for little
     objective = VarianceObjective
     power = 2
-    largest = 25.0  # wider than for returns: cutting squares biases a variance downward
+    largest = _LARGEST_RATIO
 
     def features(self, sources: Sources) -> Columns:
         return volatility_features(sources)

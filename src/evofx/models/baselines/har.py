@@ -20,7 +20,7 @@ _BLEND = {4: 0.2, 16: 0.4, 64: 0.3, 500: 0.1}  # by span
 _SLOTS_PER_UNIT = {HOUR: 2, WEEKDAY: 1}
 _MOVE_SCALE, _FARTHEST, _LARGEST_RATIO = 0.2, 2.0, 25.0
 # In rows of a noise whose variance is 1: how firmly each slope, and each slot of a cycle, is held to no effect.
-_SLOPE_PRIOR, _SLOT_PRIOR = 15, 40
+_SLOPE_PRIOR, _SLOT_PRIOR = 10, 60
 _PASSES = 5
 CONSTANT = "constant"
 

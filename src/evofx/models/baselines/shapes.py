@@ -21,8 +21,11 @@ class ShapesFit:
     drift: float
 
     def predict(self, history: History) -> Floats:
-        outputs = (shape.output(self.scaler.apply(history, shape.columns)) for shape in self.shapes)
-        return self.units.forecast(sum(outputs, np.full(len(history), self.drift)), history)
+        signal = np.full(len(history), self.drift)
+        for shape in self.shapes:
+            x, heard = self.scaler.apply(history, shape.columns), self.scaler.heard(history, shape.columns)
+            signal += heard * shape.output(x)
+        return self.units.forecast(signal, history)
 
 
 class Shapes(Model):

@@ -65,6 +65,8 @@ class Member:
 class Evolved:
     """The signal is `drift` plus every member's contribution; `units` turns it into a forecast.
 
+    A member says nothing on rows where one of its inputs has stopped.
+
     `population` is the search's state, kept only where the next window inherits it.
     """
 
@@ -81,9 +83,10 @@ class Evolved:
     def signal(self, history: History) -> Floats:
         signal = np.full(len(history), self.drift)
         for columns, members in groupby(self.members, key=lambda member: member.columns):
-            x = self.scaler.apply(history, columns)
+            x, heard = self.scaler.apply(history, columns), self.scaler.heard(history, columns)
             for member in members:
-                signal += member.weight * (member.network.predict(member.genes, x, history.resets) - member.offset)
+                output = member.network.predict(member.genes, x, history.resets)
+                signal += heard * member.weight * (output - member.offset)
         return signal
 
     def predict(self, history: History) -> Floats:

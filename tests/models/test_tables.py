@@ -1,0 +1,66 @@
+import math
+
+import numpy as np
+import pytest
+
+from benchmarks.planted import drawn, planted
+from evofx.models import build_model
+from evofx.models.committee.state_table import StateTable, Table
+from evofx.models.committee.table_search import TableSearch
+from evofx.options import settings_of
+from tests.rates import table_of
+
+
+def states_by_hand(table, symbols, resets):
+    state = table.start
+    return np.array(
+        [
+            state := table.moves[symbol, table.start if reset else state]
+            for symbol, reset in zip(symbols, resets, strict=True)
+        ]
+    )
+
+
+def searched(seed, rows, alphabet=2, generations=60):
+    rng = np.random.default_rng(seed)
+    symbols, outcomes = rng.integers(alphabet, size=rows).astype(np.uint8), np.rint(256 * rng.normal(size=rows)) / 256
+    resets, counted = rng.random(rows) < 0.02, rng.random(rows) < 0.9
+    search = TableSearch.begin(symbols, alphabet, resets, outcomes, counted, 25, rng)
+    search.run(generations)
+    return search, outcomes, counted
+
+
+@pytest.mark.parametrize(("rows", "alphabet"), [(300, 2), (2500, 4)])
+def test_the_odds_of_each_table_are_those_of_the_formula(rows, alphabet):
+    search, outcomes, counted = searched(0, rows, alphabet)
+    for rank, found in enumerate(search.log_odds):
+        path = states_by_hand(search.table(rank), search.symbols, search.resets)
+        groups = [outcomes[counted & (path == state)] for state in np.unique(path[counted])]
+        evidence = sum(each.sum() ** 2 / (len(each) + 25) - np.log(1 + len(each) / 25) for each in groups) / 2
+        automata = len(groups) ** (alphabet * len(groups)) / math.factorial(len(groups) - 1)
+        assert found == pytest.approx(evidence - np.log(7 * automata))
+    assert (np.diff(search.log_odds) < 0).all()
+
+
+def test_a_deep_search_of_noise_is_seldom_believed():
+    believed = [np.logaddexp.reduce(searched(seed, 500, generations=200)[0].log_odds) > 1 for seed in range(60)]
+    assert np.mean(believed) <= 0.05
+
+
+def test_a_table_forecasts_the_output_of_its_state():
+    rng = np.random.default_rng(0)
+    table, x = Table(3, rng.normal(size=8), rng.integers(8, size=(4, 8))), rng.normal(size=(200, 2))
+    resets = rng.random(200) < 0.1
+    expected = table.outputs[states_by_hand(table, (x > 0) @ [1, 2], resets)]
+    np.testing.assert_array_equal(StateTable().predict(table.genes, x, resets), expected)
+
+
+def test_automata_drawn_at_random_are_found_where_the_screen_is_blind():
+    captured = {"binary-elman": [], "shapes": []}
+    for seed in range(4):
+        data = planted(drawn("automaton", seed), seed, days=2500)
+        table, oracle = table_of(data), data.oracle.to_numpy()[1502:]
+        for name, shares in captured.items():
+            fit = build_model(name, settings_of({})).fit(table[:1500], np.random.default_rng(0))
+            shares.append(1 - np.sum((fit.predict(table)[1500:] - oracle) ** 2) / np.sum(oracle**2))
+    assert np.mean(captured["binary-elman"]) > max(0.7, np.mean(captured["shapes"]) + 0.3)
