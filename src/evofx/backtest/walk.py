@@ -79,6 +79,7 @@ def _fill(walk: WalkForward, common: _Shared, workers: Workers, checkpoint: Chec
     # The models of one task share their screen. Published ones have none, and are slow enough to go their own ways.
     groups = [(name,) for name in folds] if walk.settings["plain"] else [tuple(folds)]
     for batch in [[split] for split in splits] if waiting else [list(splits)]:
+        earlier: dict[tuple[str, ...], Fitted | None]
         earlier = {(name,): done[-1].fitted for name, done in folds.items() if done and lineup[name].inherits}
         tasks = [_Task(group, split, earlier.get(group)) for split in batch for group in groups]
         for made in workers.map(_run, shared, tasks, len(batch) * slow_models(lineup)):

@@ -71,8 +71,8 @@ class _Cell:
                 x,
                 resets,
                 np.array([start]),
-                lambda units, seen: moves[symbols_of(seen)[..., None], units],
-                lambda units: outputs[units[..., 0]],
+                lambda units, seen: moves[symbols_of(seen)[..., None], units.astype(int)].astype(float),
+                lambda units: outputs[units[..., 0].astype(int)],
             )
         if isinstance(network, Elman):
             feed, loop, bias, output, offset = network.unpack(genes, x.shape[1])

@@ -41,7 +41,7 @@ class Scaler:
 
     def heard(self, history: History, columns: Sequence[int]) -> Flags:
         """The rows on which none of those inputs has stopped."""
-        return ~history.stopped[:, self._places(history)[list(columns)]].any(axis=1)
+        return np.asarray(~history.stopped[:, self._places(history)[list(columns)]].any(axis=1))
 
     def blocks(self, history: History) -> Iterator[Floats]:
         """As `apply`, a few rows at a time, so that a long history needs little memory."""

@@ -18,9 +18,9 @@ from evofx.models import Evolved, Fitted, Member
 from evofx.models.baselines.har import HarFit
 from evofx.models.baselines.linear import LinearFit
 from evofx.models.baselines.shapes import ShapesFit
+from evofx.models.committee.bins import BINS, Shape
 from evofx.models.committee.evolved import Progress
 from evofx.models.committee.recipes import KINDS
-from evofx.models.committee.screen import BINS, Shape
 from evofx.models.protocol import Formula, Leader
 from evofx.models.scaler import Scaler
 from evofx.models.units import Units

@@ -79,7 +79,7 @@ def tabulate_sources(
 
 def _stopped(others: Sequence[Input], features: Sequence[Feature], rows: Flags) -> Flags:
     """Where each feature's series has no value, though it had one earlier."""
-    stopped = np.broadcast_to(False, (np.count_nonzero(rows), len(features)))
+    stopped = np.broadcast_to(False, (int(rows.sum()), len(features)))
     for series in others:
         missing = np.isnan(series.values)
         if (silent := (missing & ~np.logical_and.accumulate(missing))[rows]).any():

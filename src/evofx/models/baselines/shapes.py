@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from evofx.arrays import Floats
-from evofx.models.committee.screen import Shape
+from evofx.models.committee.bins import Shape
 from evofx.models.preparation import prepared
 from evofx.models.protocol import Model
 from evofx.models.scaler import Scaler

@@ -29,7 +29,8 @@ def grow_traders(
         view = View(columns_of(found)[: recipe.widest_view], found[0].view.log_prior)
         views |= dict.fromkeys([view, view._replace(remembered=recipe.remembers)], found[0].log_odds)
     size = max(float(np.sqrt(sum(each.size**2 for each in found))), _LEAST_SIZE)
-    best, team = 0.0, ()
+    best = 0.0
+    team: tuple[Member, ...] = ()
     for view, screened in views.items():
         members, gross, net = _evolved_team(sample, view, size, costs, recipe, training, rng)
         log_odds = max(screened, sample.evidence(gross) + view.log_prior + sample.objective.pattern_log_odds)

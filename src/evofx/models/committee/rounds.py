@@ -2,7 +2,7 @@
 
 In each round a few rival views of the inputs are tried. Their evidence sets each one's share of the round, and the
 round's weight: the probability that the pattern is real, given how many views could have shown one by luck. The next
-round fits what remains, until one is doubted. Searches are deep only where the screen or a first search shows promise.
+round fits what remains, while there is hope. Searches are deep only where the screen or a first search shows promise.
 """
 
 from dataclasses import replace

@@ -51,8 +51,11 @@ class StateTable:
 
 def symbols_of(x: ArrayLike) -> NDArray[np.uint8]:
     """Bit i of a row's symbol says that its input i is positive."""
-    rises = (np.asarray(x) > 0).view(np.uint8)
-    return sum((rises[..., bit] << bit for bit in range(rises.shape[-1])), np.zeros(rises.shape[:-1], np.uint8))
+    rises = np.asarray(x) > 0
+    symbols = np.zeros(rises.shape[:-1], np.uint8)
+    for bit in range(rises.shape[-1]):
+        symbols |= rises[..., bit] * np.uint8(2**bit)
+    return symbols
 
 
 @compiled

@@ -85,7 +85,8 @@ class NetworkTrials:
         if not unexplained[seen].any():
             seen = sample.counted
         prior = for_signal_of(size, recipe.prior + (recipe.memory_prior if view.remembered else ()))
-        fitted = {"x": x, "resets": sample.resets} | what_to_fit(objective, 1.0 * seen, signs_only=recipe.signs_only)
+        fitted = what_to_fit(objective, seen.astype(float), signs_only=recipe.signs_only)
+        fitted |= {"x": x, "resets": sample.resets}
         if x.shape[1] == 1 and not recipe.remembers:
             fitted |= _binned(x[:, 0], objective.outcomes, seen)
         penalty = sample.noise(unexplained) / seen.sum() if prior else 0
