@@ -22,7 +22,7 @@ from evofx.networks.problem import Problem
 from evofx.search import Annealing, Diploid, Genetic, Greedy, MirroredES, Search
 from evofx.search.draws import scattered
 
-_PEER_SEEDS, _SEEDS = range(3), range(7)
+_PEER_SEEDS, _SEEDS = range(3), range(15)
 _PEER_SECONDS = (0.25, 1.0)
 _MOST_EVALUATIONS = 200_000
 _WIDTH, _ROUNDS = 12 * LANES, 1_000_000

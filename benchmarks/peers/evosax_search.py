@@ -12,7 +12,7 @@ from evosax import algorithms
 from evofx.arrays import Singles
 from evofx.networks import RBF, Elman
 
-METHODS = ("CMA_ES", 32), ("CMA_ES", 256), ("Sep_CMA_ES", 16), ("Sep_CMA_ES", 32)
+METHODS = ("CMA_ES", 32), ("Sep_CMA_ES", 16), ("Sep_CMA_ES", 32)
 STEP = 0.1
 
 

@@ -5,6 +5,7 @@ two processes pair one signature with another's code. It also optimises and asse
 wasted on one that is only ever inlined. It has no public way to change either.
 """
 
+import gc
 import pickle
 from typing import Any, Protocol
 
@@ -70,7 +71,13 @@ class FunctionCompiler(Compiler):  # type: ignore[misc]
     def compile_extra(self, function: Any) -> Any:
         self.state.library = self.library(self.state.targetctx.codegen(), function.__qualname__)
         self.state.library.enable_object_caching()
-        return super().compile_extra(function)
+        collecting = gc.isenabled()
+        gc.disable()  # Numba makes so many objects that collecting them as it goes is a tenth of its time
+        try:
+            return super().compile_extra(function)
+        finally:
+            if collecting:
+                gc.enable()
 
 
 class HelperCompiler(FunctionCompiler):

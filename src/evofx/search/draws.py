@@ -26,13 +26,17 @@ def stream_from(rng: np.random.Generator) -> Stream:
 
 def scattered(genome: Genome, count: int, rng: np.random.Generator) -> Singles:
     """Starting candidates, spread around the origin."""
-    genes = genome.origin + genome.scale * rng.standard_normal((count, genome.size), np.float32)
+    genes = rng.standard_normal((count, genome.size), np.float32)
+    genes *= genome.scale
+    genes += genome.origin
     return feasible(genome, genes)
 
 
 def feasible(genome: Genome, genes: NDArray[np.floating]) -> Singles:
-    whole = np.where(genome.integer, np.rint(genes), genes)
-    return np.minimum(np.maximum(whole, genome.low), genome.high).astype(np.float32)
+    bounded = np.maximum(genes, genome.low)
+    if genome.integer.any():
+        bounded = np.where(genome.integer, np.rint(bounded), bounded)
+    return np.asarray(np.minimum(bounded, genome.high, out=bounded), np.float32)
 
 
 @inlined
