@@ -13,12 +13,13 @@ from evofx.compute.packing import Packed, PackedType
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def compiled(function: Function) -> Function:
+def compiled(function: Function, *, addressable: bool = False) -> Function:
     """Compile on first use, to run without the GIL, and cache the result on disk."""
     # The values that a kernel was specialised on go in its name, which keeps the variants' symbols apart.
     for cell in function.__closure__ or ():
         function.__qualname__ += f"_{getattr(cell.cell_contents, '__name__', cell.cell_contents)}"
-    dispatcher = numba.njit(nogil=True, error_model="numpy", pipeline_class=FunctionCompiler)(function)
+    options = {"nogil": True, "no_cfunc_wrapper": not addressable, "error_model": "numpy"}
+    dispatcher = numba.njit(pipeline_class=FunctionCompiler, **options)(function)
     keep_code_in(DiskStore(dispatcher), dispatcher)
     return cast(Function, dispatcher)
 
@@ -33,7 +34,7 @@ class Step:
     """A compiled function of a named tuple and other arguments, which compiled code can also call by its address."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
-        self._dispatcher: Any = compiled(function)
+        self._dispatcher: Any = compiled(function, addressable=True)
 
     def __call__(self, data: Any, *arguments: Any) -> Any:
         packed = data if isinstance(data, Packed) else Packed(data)
