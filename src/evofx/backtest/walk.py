@@ -50,7 +50,7 @@ def walk_forward(
     if checkpoint:
         walk = replace(walk, folds=checkpoint.resume(walk))
     _fill(walk, _Shared(table, schedule, lineup, settings["seed"], rerun), workers, checkpoint)
-    return walk
+    return replace(walk, table=replace(table, features=(), inputs=np.empty((len(table), 0))))
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,14 +15,17 @@ from evofx.distribution import Scale
 from evofx.models import ENSEMBLE, Fitted
 from evofx.models.ensemble import combine, lasting_weights
 from evofx.options import Settings
-from evofx.targets import Target, Window
+from evofx.targets import Target, Window, tabulate
 from evofx.targets.table import origins, outcome_times
 from evofx.targets.target import sums_ahead
 
 
 @dataclass(frozen=True, eq=False)
 class WalkForward:
-    """`folds` has a list for each model."""
+    """`folds` has a list for each model.
+
+    A finished walk's `table` has no inputs, since they would be a third of its memory: `with_inputs` has them.
+    """
 
     panel: Panel
     settings: Settings
@@ -33,6 +36,17 @@ class WalkForward:
     @property
     def target(self) -> Target:
         return self.table.target
+
+    def with_inputs(self, first: int) -> Window:
+        """The table from a row on, which must be no earlier than the final fits' first."""
+        return self._final_rows[first - len(self.table) :]
+
+    @cached_property
+    def _final_rows(self) -> Window:
+        if self.table.features:
+            return self.table
+        table = tabulate(self.panel, self.target, plain=self.settings["plain"], lags=self.settings["lags"])
+        return table if self.schedule.lasting else table[np.arange(self.last_split.first, len(table))]
 
     @cached_property
     def rows(self) -> Window:

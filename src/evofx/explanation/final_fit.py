@@ -30,7 +30,7 @@ class FinalFit:
     @classmethod
     def of(cls, walk: WalkForward, name: str) -> Self:
         fit, (first, learnt, start, _), share = walk.leading_fit(name)
-        return cls(cast(Evolved, fit), walk.table[first:], learnt - first, start - first, share)
+        return cls(cast(Evolved, fit), walk.with_inputs(first), learnt - first, start - first, share)
 
     @cached_property
     def x(self) -> Floats:

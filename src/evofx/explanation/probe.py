@@ -31,7 +31,7 @@ class Probe:
     """
 
     def __init__(self, walk: WalkForward, weights: "pd.Series[float]") -> None:
-        self.table, panel = walk.table[walk.last_split.first :], walk.panel
+        self.table, panel = walk.with_inputs(walk.last_split.first), walk.panel
         self.own = f"{panel.name}'s own moves"
         self.stopped = [each.name for each in panel.inputs if np.isnan(each.values[-1])]
         self.live = np.arange(len(self.table))[-min(_LONGEST_STRETCH, len(self.table) // 2) :]

@@ -29,7 +29,7 @@ def carry_forward(model: ModelFile, fresh: Panel) -> WalkForward:
     panel = _spliced(stored, fresh, int(np.flatnonzero(origins(stored.data.returns))[split.start]))
     target = target_named(settings["target"], model.schedule.horizon)
     table = tabulate(panel, target, plain=settings["plain"], lags=settings["lags"])
-    for name, checksum in checksums(table, model.schedule).items():
+    for name, checksum in checksums(table, split.start).items():
         if not np.isclose(checksum, stored.features.get(name, checksum), rtol=1e-6, atol=1e-9):
             raise InputError(
                 f"The input [{name}] no longer comes out as it did in training. "

@@ -88,15 +88,15 @@ def stored_model(walk: WalkForward, provenance: Provenance, verdict: Verdict | N
             "rates": [_source(each) for each in provenance.rates],
             "verdict": verdict,
             "data": _data(walk.panel),
-            "features": checksums(walk.table, walk.schedule),
+            "features": checksums(walk.with_inputs(walk.schedule.starts[-1] - _CHECKED_ROWS), _CHECKED_ROWS),
             "models": {name: [StoredFold.of(fold) for fold in folds] for name, folds in walk.folds.items()},
         }
     )
 
 
-def checksums(table: Window, schedule: Schedule) -> dict[str, float]:
+def checksums(table: Window, last_refit: int) -> dict[str, float]:
     """Of each feature, over the rows just before the last refit, which later prices cannot revise."""
-    rows = table.inputs[: schedule.starts[-1]][-_CHECKED_ROWS:]
+    rows = table.inputs[: last_refit][-_CHECKED_ROWS:]
     sums = (rows * np.sqrt(np.arange(1, len(rows) + 1))[:, None]).sum(axis=0)
     return {feature.name: float(each) for feature, each in zip(table.features, sums, strict=True)}
 

@@ -70,13 +70,12 @@ def wrong_units(scores: pd.DataFrame, target: Target) -> Iterator[str]:
 
 def likely_leak(contest: Contest) -> str:
     """The likeliest way for the future to have got in."""
-    rows, sources = contest.rows, {each.name for each in contest.panel.inputs}
     if contest.made_elsewhere:
         return "that no forecast used later prices, and that `origin` and `time` are not swapped"
+    inputs = {each.name: pd.Series(each.values[contest.origins]) for each in contest.panel.inputs}
     outside = [
-        (abs(mean_test((values - values.mean()) * rows.next_returns).statistic), feature.source)
-        for feature, values in zip(rows.features, rows.inputs.T, strict=True)
-        if feature.source in sources
+        (abs(mean_test((values - values.mean()).fillna(0).to_numpy() * contest.rows.next_returns).statistic), name)
+        for name, values in inputs.items()
     ]
     if outside and max(outside)[0] > _CLEAR:
         return f"that {max(outside)[1]} was really known as early as you said"
