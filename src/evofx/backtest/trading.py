@@ -52,9 +52,7 @@ class TradingTerms:
         places = np.searchsorted(every, origins)
         spacing = int(places[-1] - places[-2]) if len(places) > 1 else 1
         steps = every[places[0] : places[-1] + min(spacing, horizon)]
-        days = np.append(np.nan, (panel.times[1:] - panel.times[:-1]) / pd.Timedelta(days=1))
-        usual_days = running_mean(np.where(np.isnan(panel.returns), np.nan, days), 0.999)
-        base, quote = np.full((2, len(steps)), np.nan) if panel.rates is None else panel.rates[steps].T
+        long_carry, expected_carry = _carries(panel, steps, horizon)
         cost, cost_text = costs_of(panel, settings)
         return cls(
             panel=panel,
@@ -63,10 +61,10 @@ class TradingTerms:
             steps=steps,
             forecast_steps=places - places[0],
             returns=np.append(panel.returns, np.nan)[steps + 1],
-            gaps=_gaps(panel)[steps],
+            gaps=_gaps(panel, steps),
             cost=cost[steps],
-            long_carry=carry(base, quote, np.append(days, np.nan)[steps + 1]),
-            expected_carry=carry(base, quote, horizon * usual_days[steps]),
+            long_carry=long_carry,
+            expected_carry=expected_carry,
             risk=horizon * usual_move(panel.returns)[steps] ** 2,
             rollover=panel.rollover[steps],
             cost_text=cost_text,
@@ -169,8 +167,18 @@ class TradingTerms:
             yield pd.DataFrame(columns)
 
 
-def _gaps(panel: Panel) -> Floats:
+def _carries(panel: Panel, steps: Integers, horizon: int) -> tuple[Floats, Floats]:
+    """What a long position earned over each step, and what it could expect over the horizon, from past steps' days."""
+    if panel.rates is None:
+        return (nothing := np.broadcast_to(0.0, len(steps))), nothing
+    days = np.append(np.nan, (panel.times[1:] - panel.times[:-1]) / pd.Timedelta(days=1))
+    usual_days = running_mean(np.where(np.isnan(panel.returns), np.nan, days), 0.999)
+    base, quote = panel.rates[steps].T
+    return carry(base, quote, np.append(days, np.nan)[steps + 1]), carry(base, quote, horizon * usual_days[steps])
+
+
+def _gaps(panel: Panel, steps: Integers) -> Floats:
     """A bid dips as spreads widen at the rollover, where every daily bar opens, and nobody can buy at that dip."""
     if panel.next_open is None or (panel.side == "bid" and not panel.spacing.intraday):
-        return np.zeros(len(panel.prices))
-    return np.where(panel.rollover, 0, np.nan_to_num(np.log(panel.next_open / panel.prices)))
+        return np.broadcast_to(0.0, len(steps))
+    return np.where(panel.rollover, 0, np.nan_to_num(np.log(panel.next_open / panel.prices)))[steps]

@@ -45,8 +45,8 @@ class WalkForward:
     def _final_rows(self) -> Window:
         if self.table.features:
             return self.table
-        table = tabulate(self.panel, self.target, plain=self.settings["plain"], lags=self.settings["lags"])
-        return table if self.schedule.lasting else table[np.arange(self.last_split.first, len(table))]
+        first, settings = 0 if self.schedule.lasting else self.last_split.first, self.settings
+        return tabulate(self.panel, self.target, plain=settings["plain"], lags=settings["lags"], first=first)
 
     @cached_property
     def rows(self) -> Window:

@@ -96,7 +96,7 @@ def stored_model(walk: WalkForward, provenance: Provenance, verdict: Verdict | N
 
 def checksums(table: Window, last_refit: int) -> dict[str, float]:
     """Of each feature, over the rows just before the last refit, which later prices cannot revise."""
-    rows = table.inputs[: last_refit][-_CHECKED_ROWS:]
+    rows = table.inputs[:last_refit][-_CHECKED_ROWS:]
     sums = (rows * np.sqrt(np.arange(1, len(rows) + 1))[:, None]).sum(axis=0)
     return {feature.name: float(each) for feature, each in zip(table.features, sums, strict=True)}
 

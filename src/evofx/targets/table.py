@@ -30,25 +30,32 @@ def outcome_times(panel: Panel, horizon: int) -> pd.DatetimeIndex:
     return panel.times[np.flatnonzero(origins(panel.returns))[horizon - 1 : -1] + 1]
 
 
-def tabulate(panel: Panel, target: Target, *, plain: bool = False, lags: int | None = None) -> Window:
-    """Every origin of the panel. The last row is the live one."""
+def tabulate(panel: Panel, target: Target, *, plain: bool = False, lags: int | None = None, first: int = 0) -> Window:
+    """Every origin of the panel from the `first` on. The last row is the live one."""
     bar = replace(panel.bar, close=panel.bar_close) if panel.bar.columns else panel.bar
     own = Input(panel.name, "return", panel.returns)
     sources = Sources(panel.times, own, panel.inputs, lags, panel.market_times, panel.spacing.intraday, bar)
-    table = tabulate_sources(sources, panel.prices, target, panel.rates, plain=plain)
+    table = tabulate_sources(sources, panel.prices, target, panel.rates, plain=plain, first=first)
     if not target.directional:
         return table
-    rows = np.flatnonzero(origins(panel.returns))
+    rows = np.flatnonzero(origins(panel.returns))[first:]
     ends = np.append(rows[target.horizon - 1 : -1] + 1, rows[-target.horizon :])
     return replace(table, counted=~(panel.rollover[rows] | panel.rollover[ends]))
 
 
 def tabulate_sources(
-    sources: Sources, prices: Floats, target: Target, rates: Floats | None = None, *, plain: bool = False
+    sources: Sources,
+    prices: Floats,
+    target: Target,
+    rates: Floats | None = None,
+    *,
+    plain: bool = False,
+    first: int = 0,
 ) -> Window:
     """As `tabulate`, from bare arrays. The target's own log returns are NaN in the first row."""
     own, columns = sources.own.values, published_features if plain else target.features
     rows, returns = origins(own), np.nan_to_num(own)
+    rows[np.flatnonzero(rows)[:first]] = False
     features = tuple(feature for feature, _ in columns(sources.opening(2)))
     _require_room(len(own), len(features))
     inputs = np.empty((np.count_nonzero(rows), len(features)))

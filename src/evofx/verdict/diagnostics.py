@@ -100,7 +100,7 @@ def earnings(found: Evaluation) -> Earnings | None:
     return Earnings.of(
         found.scores.loc[contest.contenders],
         holding,
-        lambda name: (terms.hold() if name == HOLDING else terms.follow(name, contest.expected[name])).net,
+        lambda name: terms.trade(found.positions[name]).net,
         found.panel.times[np.append(terms.steps[0], terms.steps + 1)],
         found.verdict.trader,
     )

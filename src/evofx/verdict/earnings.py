@@ -50,14 +50,20 @@ class Earnings:
         ranked = scores[~idle].sort_values("total_return", ascending=False, kind="stable")
         leading = ranked.index.drop([judged], errors="ignore")[: _MOST_SHOWN - (judged in ranked.index)]
         shown = pd.concat([ranked[ranked.index.isin([*leading, judged])], pd.DataFrame(vars(holding), [HOLDING])])
-        nets = pd.DataFrame({name: np.append(0.0, net_of(name)) for name in shown.index}, times)
-        wealth, falls = nets.cumsum(), -nets.apply(lambda net: drawdown(net.to_numpy()))
-        in_logs = bool(wealth.abs().to_numpy().max() > _LARGEST_PLAIN_GROWTH)
+        wealth, falls = np.empty((2, len(shown), len(times)))
+        for row, name in enumerate(shown.index):
+            net = np.append(0.0, net_of(name))
+            wealth[row], falls[row] = np.cumsum(net), -drawdown(net)
+        year_ends = np.flatnonzero(np.diff(times[1:].year, append=0)) + 1
+        years = growth(np.diff(wealth[:, year_ends], prepend=0))
+        if not (in_logs := bool(max(wealth.max(), -wealth.min()) > _LARGEST_PLAIN_GROWTH)):
+            np.expm1(wealth, out=wealth)
+        returns, drawdowns = (pd.DataFrame(each.T, times, shown.index, copy=False) for each in (wealth, falls))
         return cls(
-            scores=shown.join(pd.DataFrame([_worst_fall(falls[name]) for name in shown.index], shown.index)),
-            returns=wealth if in_logs else wealth.apply(growth),
-            drawdowns=falls,
-            years=nets.iloc[1:].groupby(times[1:].year).sum().apply(growth),
+            scores=shown.join(pd.DataFrame([_worst_fall(drawdowns[name]) for name in shown.index], shown.index)),
+            returns=returns,
+            drawdowns=drawdowns,
+            years=pd.DataFrame(years.T, times[year_ends].year, shown.index),
             in_logs=in_logs,
             traded=len(ranked),
             gained=int((ranked.total_return > 0).sum()),
