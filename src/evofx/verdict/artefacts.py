@@ -72,11 +72,11 @@ def likely_leak(contest: Contest) -> str:
     """The likeliest way for the future to have got in."""
     if contest.made_elsewhere:
         return "that no forecast used later prices, and that `origin` and `time` are not swapped"
-    inputs = {each.name: pd.Series(each.values[contest.origins]) for each in contest.panel.inputs}
-    outside = [
-        (abs(mean_test((values - values.mean()).fillna(0).to_numpy() * contest.rows.next_returns).statistic), name)
-        for name, values in inputs.items()
-    ]
+    outside = []
+    for each in contest.panel.inputs:  # by signs, since one crash can swamp a test on the values themselves
+        known = pd.Series(each.values[contest.origins])
+        agreement = np.sign((known - known.median()).fillna(0).to_numpy() * contest.rows.next_returns)
+        outside.append((abs(mean_test(agreement).statistic), each.name))
     if outside and max(outside)[0] > _CLEAR:
         return f"that {max(outside)[1]} was really known as early as you said"
     if outside:
