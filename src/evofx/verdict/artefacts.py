@@ -72,10 +72,10 @@ def likely_leak(contest: Contest) -> str:
     """The likeliest way for the future to have got in."""
     if contest.made_elsewhere:
         return "that no forecast used later prices, and that `origin` and `time` are not swapped"
-    outside = []
+    outside, surprises = [], contest.rows.next_returns - np.median(contest.rows.next_returns)
     for each in contest.panel.inputs:  # by signs, since one crash can swamp a test on the values themselves
         known = pd.Series(each.values[contest.origins])
-        agreement = np.sign((known - known.median()).fillna(0).to_numpy() * contest.rows.next_returns)
+        agreement = np.sign((known - known.median()).fillna(0).to_numpy() * surprises)
         outside.append((abs(mean_test(agreement).statistic), each.name))
     if outside and max(outside)[0] > _CLEAR:
         return f"that {max(outside)[1]} was really known as early as you said"
