@@ -1,6 +1,6 @@
 """Wall time and peak memory of whole commands, and what cores and Dask gain. Linux only, on an idle machine.
 
-With --beside, each command takes turns with another version of evofx, such as `git archive v0.1.0 src` unpacks.
+With --beside, each command takes turns with another version of evofx, such as `git archive COMMIT src` unpacks.
 """
 
 import argparse
