@@ -69,6 +69,13 @@ def test_formulas_on_the_rate_alone_credit_nothing_else():
     assert list(why.headline.inputs.index) == ["rate's own moves"]
 
 
+def test_interest_is_named_when_it_makes_the_forecast():
+    daily = 0.3 * 1.4 / 360
+    rate = rate_of(np.random.default_rng(0).normal(daily, 0.003, len(DAYS)))
+    part = explained(rate, models=["uip"], rates=(1.0, 31.0)).headline.inputs.part
+    assert part["the gap between the interest rates"] == pytest.approx(daily, rel=0.02)
+
+
 def test_the_parts_are_of_the_forecast_as_given_at_a_longer_horizon():
     why = explained(*driven(), horizon=10)
     assert why.forecast.support < 1

@@ -14,11 +14,12 @@ from evofx.models import ENSEMBLE
 from evofx.targets import Target
 from evofx.verdict.forecast import Forecast
 
-DRIFT, REST = "the average past move", "all other inputs"
+_DRIFT, _REST = "the average past move", "all other inputs"
+_WITHOUT_STOPPED = "the models' usual forecast without the stopped input"
 _TRIALS, _CANDIDATES = 48, 5
 _MOST_INPUTS, _LEAST_INFLUENCE = 8, 0.001
 _WORTH_NAMING = 0.2  # of the largest part
-_ROUNDING = 1e-12
+_LEAST_PART, _ROUNDING = 1e-7, 1e-12
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,30 +40,35 @@ class Headline:
 def headline_of(walk: WalkForward, forecast: Forecast, models: pd.DataFrame) -> Headline:
     """`models` has each one's `weight` and `forecast`."""
     probe, target = Probe(walk, models.weight), walk.target
-    rng = np.random.default_rng(0)
+    inputs = _ranking(probe, walk.rows[-1:].unknown_part(walk.forecasts[ENSEMBLE][-1:]))
+    supplied = (models.weight * walk.rows[-1:].unknown_part(models.forecast.to_numpy())).abs()
+    if target.directional:
+        inputs["part"] *= forecast.support
+        supplied *= forecast.support
+        remainder = log(forecast.rate / forecast.last) - inputs.part.sum()
+        inputs.loc[_WITHOUT_STOPPED if probe.stopped else _DRIFT, "part"] = remainder
+    inputs = inputs[(inputs.influence > 0) | (inputs.part.abs() > _ROUNDING)].astype({"lag": "Int64"})
+    return Headline(inputs, float(inputs.part.sum()), tuple(probe.stopped), _sentence(inputs.part, supplied, target))
+
+
+def _ranking(probe: Probe, forecast: Floats) -> pd.DataFrame:
+    """The leading inputs and then the rest, with their parts in the ensemble's live `forecast`."""
+    rng, hour = np.random.default_rng(0), HOUR.source
     candidates = np.arange(len(probe.live)) + rng.integers(probe.live[0] + 1, size=(_CANDIDATES * _TRIALS, 1))
-    usual, donors = _spread(probe, candidates), candidates[:_TRIALS]
-    squares, lags = _influence(probe, usual, donors)
-    # The size of recent moves follows the clock, which would otherwise lose its credit to them.
-    by_hour = not target.directional and squares.get(HOUR.source, 0) > 0
-    if by_hour:
+    usual = start = _spread(probe, candidates)
+    squares, lags = _influence(probe, usual, candidates[:_TRIALS])
+    if not probe.table.target.directional and squares.get(hour, 0) > 0:
+        # The size of recent moves follows the clock, which would lose its credit to them unless hours are kept alike.
         squares, lags = _influence(probe, usual, probe.at_same_hour(usual, rng))
-        squares[HOUR.source] = _influence_of_hour(probe, candidates, rng)
+        squares[hour] = _influence_of_hour(probe, candidates, rng)
+        start = _spread(probe, probe.at_same_hour(np.broadcast_to(probe.live, candidates.shape), rng))
     ranked = (squares / (squares.sum() or 1)).sort_values(ascending=False, kind="stable")
     named = ranked[ranked >= _LEAST_INFLUENCE][:_MOST_INPUTS]
-    groups = {name: [name] for name in named.index} | {REST: list(ranked.index[len(named) :])}
-    start = _spread(probe, probe.at_same_hour(np.tile(probe.live, (len(candidates), 1)), rng)) if by_hour else usual
-    parts = _parts(probe, start, groups, walk.rows[-1:].unknown_part(walk.forecasts[ENSEMBLE][-1:]))
-    parts[HOUR.source if HOUR.source in groups else REST] += _last(probe, start).mean() - _last(probe, usual).mean()
-    if target.directional:
-        parts *= forecast.support
-        parts[DRIFT] = log(forecast.rate / forecast.last) - parts.sum()
-    influence = pd.concat([named, pd.Series({REST: ranked[len(named) :].sum()})])
-    inputs = pd.DataFrame({"influence": influence, "part": parts, "lag": lags}, parts.index.rename("input"))
-    inputs = inputs[(inputs.influence > 0) | (inputs.part.abs() > _ROUNDING)].astype({"lag": "Int64"})
-    supplied = (models.weight * walk.rows[-1:].unknown_part(models.forecast.to_numpy())).abs()
-    text = _sentence(inputs.part, supplied if forecast.support or not target.directional else 0 * supplied, target)
-    return Headline(inputs, float(inputs.part.sum()), tuple(probe.stopped), text)
+    groups = {name: [name] for name in named.index} | {_REST: list(ranked.index[len(named) :])}
+    parts = _parts(probe, start, groups, forecast)
+    parts[hour if hour in groups else _REST] += _last(probe, start).mean() - _last(probe, usual).mean()
+    influence = pd.Series({group: ranked[names].sum() for group, names in groups.items()})
+    return pd.DataFrame({"influence": influence, "part": parts, "lag": lags}, parts.index.rename("input"))
 
 
 def _last(probe: Probe, stretches: Integers) -> Floats:
@@ -106,15 +112,15 @@ def _parts(probe: Probe, usual: Integers, groups: dict[str, list[str]], forecast
         known = [[name for group in order[:count] for name in groups[group]] for count in range(len(order) + 1)]
         signals = [probe.ask(usual, live, names)[:, -1].mean() for names in known]
         parts[order] += np.diff(signals) / 2
-    parts[probe.own if probe.own in groups else REST] += probe.signal(forecast)[0] - signals[-1]
+    parts[probe.own if probe.own in groups else _REST] += probe.signal(forecast)[0] - signals[-1]
     return parts
 
 
 def _sentence(parts: "pd.Series[float]", supplied: "pd.Series[float]", target: Target) -> str:
     """`supplied` is the size of each model's contribution."""
     words = target.words
-    if parts.empty:
-        return "No input has any effect on this forecast."
+    if not (parts.abs() >= _LEAST_PART).any():
+        return "No input has any noticeable effect on this forecast."
     first, *others = parts.abs().nlargest(2).index
     text = f"The forecast, {words.forecast.format(words.amount(parts.sum()))}, "
     text += f"comes chiefly from {first} ({words.amount(parts[first])})"

@@ -51,7 +51,7 @@ def headline(found: Explanation) -> list[Block | None]:
     ahead, stopped = found.forecast, found.headline.stopped
     answer = _sentences(
         found.headline.text,
-        f"On their record at this horizon, only {ahead.support:.0%} of the models' own forecast is used."
+        f"On their record at this horizon, the models' own forecast gets a weight of {ahead.support:.0%}."
         if found.subject.directional and ahead.support < 1
         else "",
         f"Left out, because no recent value is known: {', '.join(stopped)}." if stopped else "",
