@@ -150,7 +150,8 @@ def ensemble_table(found: Explanation) -> Table:
     columns = {"model": [*map(str, models.index), "ensemble"], "weight": [*map("{:.1%}".format, models.weight), ""]}
     total = models.contribution.sum()
     if found.subject.objective.logarithmic:
-        columns["volatility"] = [f"{sqrt(variance):.3%}" for variance in (*models.forecast, total)]
+        header = "volatility" + " over the horizon" * (found.subject.horizon > 1)
+        columns[header] = [f"{sqrt(variance):.3%}" for variance in (*models.forecast, total)]
     else:
         columns["forecast, bp"] = [*_in_basis_points(models.forecast), ""]
         columns["adds, bp"] = _in_basis_points(pd.Series([*models.contribution, total]))

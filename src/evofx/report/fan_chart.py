@@ -28,7 +28,7 @@ def fan_chart(panel: Panel, forecasts: Sequence[Forecast], fan: pd.DataFrame, he
         return np.append(last.last, fan[f"{round(probability, 12):.12g}"])
 
     levels = sorted({last.level, *_OTHER_LEVELS}, reverse=True)
-    figure = new_figure(height=height, yaxis_hoverformat=form, margin_r=16 + 8 * len(price(last.high)))
+    figure = new_figure(y_format=form, height=height, yaxis_hoverformat=form, margin_r=16 + 8 * len(price(last.high)))
     for level, fill in zip(levels, _FILLS, strict=False):
         figure.add_traces(band(f"{percent(level)} range", times, path(0.5 - level / 2), path(0.5 + level / 2), fill))
     figure.add_trace(line("price", panel.times[recent:] + panel.delay, panel.prices[recent:], INK, legendrank=1))

@@ -15,6 +15,7 @@ _TERMS = {
     "RMSE ratio": "The RMSE ratio is a model's typical error divided by the benchmark's, so under 1 is better.",
     "QLIKE": "QLIKE scores forecasts of volatility, and lower is better.",
     "EWMA": "EWMA is an average of recent squared moves, and the usual simple forecast of volatility.",
+    "(?m)^constant$": "The model named constant forecasts that volatility stays at its past average.",
     "usual moves?": "A usual move is the size (standard deviation) expected of the next return.",
     "pinball": "The pinball loss charges a range for its width and for its misses, and lower is better.",
     r"\blag \d": "Lag 1 is the latest step, and lag 2 the one before it.",

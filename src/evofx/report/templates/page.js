@@ -69,9 +69,11 @@ function zoom(chart, [from, to]) {
 // Light, titled and 16:9 whatever the screen, for a slide.
 function saveImage(chart) {
   const {data, layout} = figureOf(chart), text = element => element.innerHTML.replaceAll("$", "&#36;");
-  const title = chart.parentNode.querySelector(".title");
-  layout.title = {text: text(document.querySelector("h1")), subtitle: {text: text(title)}, x: 0.025, y: 0.95};
-  layout.margin = {l: 70, r: 40, b: 40, ...layout.margin, t: 110};
+  const title = chart.parentNode.querySelector(".title"), [heading, ...period] = document.querySelectorAll("h1, h1 + p");
+  const subtitle = {text: [title, ...period].map(text).join(". ")};
+  layout.title = {text: `<b>${text(heading)}</b>`, subtitle, x: 0.025, y: 0.95};
+  layout.margin = {l: 70, r: 20 + (layout.margin?.r ?? 20), t: 90, b: 40};
+  layout.legend = {y: layout.xaxis.title?.text ? -0.2 : -0.1, yanchor: "top"};
   layout.font = {size: 14};
   Plotly.downloadImage({data, layout}, {format: "png", width: 960, height: 540, scale: 2, filename: title.textContent});
 }
