@@ -21,7 +21,6 @@ class Fold:
 
     forecasts: Floats
     train_fit: float
-    test_fit: float
     peeked: bool
     leader: Leader | None
     fitted: Fitted | None
@@ -48,16 +47,11 @@ class SplitRows:
         rows, start, learnt = self._rows, self._start, len(self._window)
         fitted = model.refit(self._window, rng, earlier)
         forecasts, peeked = model.forecast(fitted, self._history, start, singly=singly)
-        actual, expected = rows.actual, rows.unknown_part(forecasts)
-        train_fit, test_fit = (
-            rows.target.goodness(actual[part], expected[part], actual[:learnt]) if len(actual[part]) else np.nan
-            for part in (
-                slice(0 if model.settings["plain"] else self._settled, learnt),
-                slice(start, np.count_nonzero(~np.isnan(actual))),
-            )
-        )
+        settled = slice(0 if model.settings["plain"] else self._settled, learnt)
+        actual, expected = rows.actual[settled], rows.unknown_part(forecasts)[settled]
+        train_fit = rows.target.goodness(actual, expected, rows.actual[:learnt]) if len(actual) else np.nan
         kept = fitted if self._live or model.inherits else None
-        return Fold(np.array(forecasts[start:]), train_fit, test_fit, peeked, model.leader(fitted), kept)
+        return Fold(np.array(forecasts[start:]), train_fit, peeked, model.leader(fitted), kept)
 
 
 def joined(folds: list[Fold]) -> Floats:

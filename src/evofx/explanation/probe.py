@@ -55,7 +55,8 @@ class Probe:
         ends = np.arange(len(self.live) - 1, len(self.table))
         hours = np.floor(self.table.inputs[:, [each == HOUR for each in self.table.features]]).sum(axis=1)
         alike = {hour: ends[hours[ends] == hour] for hour in np.unique(hours[rows[:, -1]])}
-        return rows + np.array([[rng.choice(alike[hours[end]]) - end] for end in rows[:, -1]])
+        shifts: Integers = np.array([[rng.choice(alike[hours[end]]) - end] for end in rows[:, -1]])
+        return rows + shifts
 
     def signal(self, forecasts: Floats) -> Floats:
         """The scale on which parts add up: the return itself, or the log of a volatility."""
@@ -77,6 +78,7 @@ class Probe:
         history = replace(
             own,
             inputs=inputs.reshape(rows.size, -1),
+            stopped=np.broadcast_to(table.stopped[-1], own.stopped.shape),
             prices=table.prices[-1] * np.exp(np.cumsum(own.returns)),
             # A return is forecast in proportion to the usual move, which is no reason for its direction.
             scale=np.full(rows.size, table.scale[-1]) if table.target.directional else table.scale[whole.ravel()],

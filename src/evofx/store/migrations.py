@@ -45,7 +45,7 @@ MIGRATIONS: dict[int, Callable[[Json], Json]] = {1: from_format_1}
 
 
 def _fold_1(fold: Json, features: list[Json]) -> Json:
-    del fold["peeked"]
+    del fold["peeked"], fold["test_fit"]
     if fold["fitted"] is None:
         return fold
     kind, fit = fold["fitted"]["type"], fold["fitted"]["fields"]

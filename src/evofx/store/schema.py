@@ -180,7 +180,6 @@ class StoredLeader(Stored):
 class StoredFold(Stored):
     forecasts: Array
     train_fit: float
-    test_fit: float
     leader: StoredLeader | None
     fitted: Annotated[StoredFit, Field(discriminator="fit")] | None
     lasting: "StoredFold | None" = None
@@ -195,7 +194,7 @@ class StoredFold(Stored):
         leader = Leader(**dict(self.leader)) if self.leader else None
         fitted = self.fitted.restored() if self.fitted else None
         lasting = self.lasting.restored() if self.lasting else None
-        return Fold(self.forecasts, self.train_fit, self.test_fit, False, leader, fitted, lasting)
+        return Fold(self.forecasts, self.train_fit, False, leader, fitted, lasting)
 
 
 class StoredSchedule(Stored):
