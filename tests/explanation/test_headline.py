@@ -56,12 +56,21 @@ def test_the_lag_that_matters_is_named():
 
 @pytest.mark.parametrize(("target", "model"), [("return", "shapes"), ("volatility", "har")])
 def test_the_clock_is_named_when_it_matters(target, model):
-    hours = pd.date_range("2024-01-01", periods=24 * 40 + 9, freq="h")
+    hours = pd.date_range("2024-01-01", periods=24 * 120 + 9, freq="h")
     shocks, busy = np.random.default_rng(0).normal(0, 0.001, len(hours)), hours.hour.isin([8, 9, 10, 11])
     returns = shocks + 0.002 * busy if target == "return" else shocks * (1 + 3 * busy)
-    headline = explained(rate_of(returns, hours), target=target, models=[model], train=700).headline
+    headline = explained(rate_of(returns, hours), target=target, models=[model], train=2400).headline
     assert "hour of the day" in headline.inputs.index[0]
     assert f"chiefly from {headline.inputs.index[0]} (+" in headline.text
+
+
+def test_the_clock_s_influence_on_volatility_is_the_share_of_the_forecasts_that_follows_the_hour():
+    hours = pd.date_range("2024-01-01", periods=24 * 60, freq="h")
+    returns = np.random.default_rng(1).normal(0, 0.001, len(hours)) * (1 + 3 * hours.hour.isin([8, 9, 10, 11]))
+    result = evofx.evaluate(rate_of(returns, hours), target="volatility", models=["har"], train=900, test=600)
+    logs = np.log(result.forecasts.ensemble)
+    share = logs.groupby(result.forecasts.origin.dt.hour).transform("mean").var() / logs.var()
+    assert result.explain().headline.inputs.influence.filter(like="hour").item() == pytest.approx(share, abs=0.12)
 
 
 def test_formulas_on_the_rate_alone_credit_nothing_else():

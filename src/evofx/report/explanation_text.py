@@ -22,6 +22,7 @@ from evofx.targets import Target
 _BASIS_POINTS = 1e4
 _MOST_PARTS, _MOST_READINGS = 6, 20
 _LEAST_NAMED_SHARE, _LEAST_SHOWN = 0.05, 0.005
+_LEAST_PART = 0.0005 / _BASIS_POINTS
 _NO_SKILL = "The verdict shows no skill, so these patterns may be nothing but noise."
 
 
@@ -67,8 +68,7 @@ def headline(found: Explanation) -> list[Block | None]:
 
 def _ranking(found: Explanation) -> list[Block]:
     inputs, amount = found.headline.inputs, found.subject.words.amount
-    if inputs.empty:
-        return []
+    least = max(_LEAST_SHOWN * inputs.part.abs().max(), _LEAST_PART)
     rows = [
         (
             str(name) + ("" if pd.isna(row["lag"]) else f", mainly lag {row['lag']}"),
@@ -76,8 +76,10 @@ def _ranking(found: Explanation) -> list[Block]:
             amount(row["part"]),
         )
         for name, row in inputs.to_dict("index").items()
-        if row["influence"] >= _LEAST_SHOWN or abs(row["part"]) >= _LEAST_SHOWN * inputs.part.abs().max()
+        if row["influence"] >= _LEAST_SHOWN or abs(row["part"]) >= least
     ]
+    if not rows:
+        return []
     key = (
         "Influence is an input's share of what moves the forecasts in general. The last column is what its latest "
         "values add to this forecast, against its usual values."
