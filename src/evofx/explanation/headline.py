@@ -59,8 +59,9 @@ def _ranking(probe: Probe, forecast: Floats) -> pd.DataFrame:
     squares, lags = _influence(probe, usual, candidates[:_TRIALS])
     if not probe.table.target.directional and squares.get(hour, 0) > 0:
         # The size of recent moves follows the clock, which would lose its credit to them unless hours are kept alike.
-        squares, lags = _influence(probe, usual, probe.at_same_hour(usual, rng))
-        squares[hour] = _influence_of_hour(probe, candidates, rng)
+        alike = probe.at_same_hour(usual, rng)
+        squares, lags = _influence(probe, usual, alike)
+        squares[hour] = _in_common(probe, usual, alike)
         start = _spread(probe, probe.at_same_hour(np.broadcast_to(probe.live, candidates.shape), rng))
     ranked = (squares / (squares.sum() or 1)).sort_values(ascending=False, kind="stable")
     named = ranked[ranked >= _LEAST_INFLUENCE][:_MOST_INPUTS]
@@ -82,9 +83,10 @@ def _spread(probe: Probe, candidates: Integers) -> Integers:
     return candidates[np.argsort(_last(probe, candidates), kind="stable")[_CANDIDATES // 2 :: _CANDIDATES]]
 
 
-def _influence_of_hour(probe: Probe, stretches: Integers, rng: np.random.Generator) -> float:
-    """What stretches that end at the same hour have in common, on the scale of a swap's squared change."""
-    return max(2 * float(np.cov(_last(probe, stretches), _last(probe, probe.at_same_hour(stretches, rng)))[0, 1]), 0)
+def _in_common(probe: Probe, *pairs: Integers) -> float:
+    """The variance that two sets of stretches share, on the scale of a swap's squared change."""
+    signals = [probe.ask(each, each, ())[:, len(probe.live) // 2 :].ravel() for each in pairs]
+    return max(2 * float(np.cov(signals)[0, 1]), 0)
 
 
 def _influence(probe: Probe, rows: Integers, donors: Integers) -> tuple["pd.Series[float]", "pd.Series[float]"]:

@@ -20,6 +20,7 @@ _INTEREST = "the gap between the interest rates"
 _SHAPE_OF_BAR = "the latest bar's high, low and open"
 _BY_FORM = {"range": _SHAPE_OF_BAR, "close in range": _SHAPE_OF_BAR, "gap": _SHAPE_OF_BAR, "volume": "the volume"}
 _LONGEST_STRETCH = 48
+_UNSETTLED = 100  # the first rows of a history, whose running averages have not yet found their level
 _LEAST_WEIGHT = 1e-4
 
 
@@ -31,7 +32,8 @@ class Probe:
     """
 
     def __init__(self, walk: WalkForward, weights: "pd.Series[float]") -> None:
-        self.table, panel = walk.with_inputs(walk.last_split.first), walk.panel
+        first = max(walk.last_split.first, min(_UNSETTLED, len(walk.table) // 4))
+        self.table, panel = walk.with_inputs(first), walk.panel
         self.own = f"{panel.name}'s own moves"
         self.stopped = [each.name for each in panel.inputs if np.isnan(each.values[-1])]
         self.live = np.arange(len(self.table))[-min(_LONGEST_STRETCH, len(self.table) // 2) :]
