@@ -76,4 +76,5 @@ class EvolvedRegressor(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         return predictions
 
     def _standardised(self, inputs: Floats) -> Floats:
-        return np.clip(np.asarray(self.scaler_.transform(inputs)), -FARTHEST, FARTHEST)
+        x: Floats = self.scaler_.transform(inputs)
+        return np.clip(x, -FARTHEST, FARTHEST)

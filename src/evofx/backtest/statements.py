@@ -1,7 +1,7 @@
 """A ledger as a trader reads it: trade by trade, year by year, and its worst drawdown."""
 
 from collections.abc import Callable, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -53,7 +53,7 @@ def trades(terms: TradingTerms, ledger: Ledger) -> pd.DataFrame:
     carry = over_trade(ledger.carry, np.zeros(count + 1))
     rows = np.append(terms.steps, terms.steps[-1] + 1)
     fills = terms.panel.prices[rows] * np.exp(np.append(terms.gaps, 0))
-    table = {
+    table: dict[str, Any] = {
         "side": np.where(held[turns] > 0, "long", "short"),
         "size": np.maximum.reduceat(np.abs(held), turns),
         "opened": terms.panel.times[rows[turns]],
@@ -66,7 +66,7 @@ def trades(terms: TradingTerms, ledger: Ledger) -> pd.DataFrame:
         "costs": costs,
         "return": growth(gross + carry - costs),
     }
-    return pd.DataFrame(table).loc[held[turns] != 0]
+    return pd.DataFrame({name: values[held[turns] != 0] for name, values in table.items()})
 
 
 def years(terms: TradingTerms, ledger: Ledger) -> pd.DataFrame:
