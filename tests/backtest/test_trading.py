@@ -91,9 +91,12 @@ def test_sized_positions_filled_at_the_next_open_by_hand():
 
 def test_the_worst_drawdown_and_its_dates():
     terms = terms_of(BARS.close, cost_bp=0)
-    assert statements.worst_drawdown(terms, terms.hold()) == (pytest.approx(1 - 0.99 / 1.02), *DAYS[[2, 4, 6]])
+    assert statements.worst_drawdown(terms.hold().net, terms.boundaries) == (
+        pytest.approx(1 - 0.99 / 1.02),
+        *DAYS[[2, 4, 6]],
+    )
     flat = terms.trade(Positions(np.zeros(6)))
-    assert statements.worst_drawdown(terms, flat).peak is pd.NaT
+    assert statements.worst_drawdown(flat.net, terms.boundaries).peak is pd.NaT
     assert statements.trades(terms, flat).empty
 
 

@@ -87,9 +87,9 @@ def years(terms: TradingTerms, ledger: Ledger) -> pd.DataFrame:
     )
 
 
-def worst_drawdown(terms: TradingTerms, ledger: Ledger) -> Drawdown:
-    lost, rows = np.append(0.0, drawdown(ledger.net)), np.append(terms.steps[0], terms.steps + 1)
+def worst_drawdown(net: Floats, times: pd.DatetimeIndex) -> Drawdown:
+    """`times` are the start, and then the end of each step."""
+    lost = np.append(0.0, drawdown(net))
     trough, level = int(lost.argmax()), np.flatnonzero(lost <= 0)
-    peak, recovered = level[level <= trough][-1], level[level > trough][:1]
-    times = [terms.panel.times[rows[at]] if lost[trough] > 0 else pd.NaT for at in (peak, trough, *recovered)]
-    return Drawdown(float(lost[trough]) + 0.0, *times)
+    moments = level[level <= trough][-1], trough, *level[level > trough][:1]
+    return Drawdown(float(lost[trough]) + 0.0, *(times[at] if lost[trough] > 0 else pd.NaT for at in moments))

@@ -80,6 +80,11 @@ class TradingTerms:
         return self.panel.times[self.steps + 1]
 
     @property
+    def boundaries(self) -> pd.DatetimeIndex:
+        """The start, and then the end of each step."""
+        return self.panel.times[np.append(self.steps[0], self.steps + 1)]
+
+    @property
     def has_carry(self) -> bool:
         return self._without_rates < len(self.steps) / 2
 

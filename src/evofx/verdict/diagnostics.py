@@ -101,7 +101,7 @@ def earnings(found: Evaluation) -> Earnings | None:
         found.scores.loc[contest.contenders],
         holding,
         lambda name: terms.trade(found.positions[name]).net,
-        found.panel.times[np.append(terms.steps[0], terms.steps + 1)],
+        terms.boundaries,
         found.verdict.trader,
     )
 

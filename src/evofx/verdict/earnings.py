@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from evofx.arrays import Floats
+from evofx.backtest.statements import worst_drawdown
 from evofx.backtest.trading import HOLDING
 from evofx.stats.backtest import Performance, drawdown, growth
 
@@ -51,16 +52,18 @@ class Earnings:
         leading = ranked.index.drop([judged], errors="ignore")[: _MOST_SHOWN - (judged in ranked.index)]
         shown = pd.concat([ranked[ranked.index.isin([*leading, judged])], pd.DataFrame(vars(holding), [HOLDING])])
         wealth, falls = np.empty((2, len(shown), len(times)))
+        worst = []
         for row, name in enumerate(shown.index):
             net = np.append(0.0, net_of(name))
             wealth[row], falls[row] = np.cumsum(net), -drawdown(net)
+            worst.append(worst_drawdown(net[1:], times))
         year_ends = np.flatnonzero(np.diff(times[1:].year, append=0)) + 1
         years = growth(np.diff(wealth[:, year_ends], prepend=0))
         if not (in_logs := bool(max(wealth.max(), -wealth.min()) > _LARGEST_PLAIN_GROWTH)):
             np.expm1(wealth, out=wealth)
         returns, drawdowns = (pd.DataFrame(each.T, times, shown.index, copy=False) for each in (wealth, falls))
         return cls(
-            scores=shown.join(pd.DataFrame([_worst_fall(drawdowns[name]) for name in shown.index], shown.index)),
+            scores=shown.join(pd.DataFrame(worst, shown.index).drop(columns="depth")),
             returns=returns,
             drawdowns=drawdowns,
             years=pd.DataFrame(years.T, times[year_ends].year, shown.index),
@@ -75,8 +78,3 @@ class Earnings:
     def best(self) -> str | None:
         """The one that earned most, or lost least."""
         return str(self.scores.index[0]) if self.traded else None
-
-
-def _worst_fall(falls: "pd.Series[float]") -> dict[str, object]:
-    level, trough = falls.index[falls >= 0], falls.idxmin() if falls.any() else pd.NaT
-    return {"peak": level[level <= trough].max(), "trough": trough, "recovered": level[level > trough].min()}

@@ -101,7 +101,8 @@ class Evaluation:
         """By model, its worst drawdown: the `depth`, `peak`, `trough`, and when it was `recovered`."""
         if (terms := self.terms) is None:
             return None
-        worst = {name: statements.worst_drawdown(terms, terms.trade(each)) for name, each in self.positions.items()}
+        times = terms.boundaries
+        worst = {name: statements.worst_drawdown(terms.trade(each).net, times) for name, each in self.positions.items()}
         return pd.DataFrame(worst.values(), pd.Index(worst, name="model"))
 
     def _statement(self, statement: statements.Statement) -> pd.DataFrame | None:
