@@ -132,6 +132,33 @@ def test_a_crash_through_parity_is_no_inversion():
     assert "near its inverse" in align(load(prices)).warnings[0]
 
 
+def test_a_quote_that_may_have_been_turned_round_is_named_however_long_ago():
+    prices = walk(0)
+    prices *= 1.02 / prices.iloc[200]
+    prices.iloc[200:] = 1 / prices.iloc[200:]
+    assert "near its inverse" in align(load(prices)).warnings[0]
+
+
+def test_monthly_prices_that_are_turned_round_are_refused():
+    prices = walk(0, 200, 0.025, "ME")
+    prices *= 1.11 / prices.iloc[149]
+    prices.iloc[150:] = 1 / prices.iloc[150:]
+    with pytest.raises(InputError, match="its inverse"):
+        align(load(prices))
+
+
+def test_a_split_of_three_for_two_shows_in_the_opening_price():
+    bars = bars_of(walk(0, deviation=0.015, level=80))
+    after = [bars.mul(np.where(np.arange(500) < 300, 1, ratio), axis=0) for ratio in (2 / 3, 0.7)]
+    assert [align(load(each)).impossible_moves for each in after] == [1, 0]
+
+
+def test_rebounds_in_a_crisis_are_no_bounce():
+    moves = np.random.default_rng(0).normal(0, 0.007, 3000)
+    moves[1000:1100] = 4 * (moves[1000:1100] - 0.8 * moves[999:1099])
+    assert align(load(walk(0, 3000, 0) * np.exp(moves.cumsum()))).artefacts == ()
+
+
 def test_a_plausible_move_that_reverts_stays():
     prices = walk(0)
     prices.iloc[200] *= 1.04

@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 
 from evofx.api.request import Request, interest_rate
 from evofx.backtest.walk_forward import WalkForward
-from evofx.data import SeriesLike, load
+from evofx.data import Panel, SeriesLike, load
 from evofx.errors import InputError
 from evofx.files import expanded
 from evofx.models import line_up
 from evofx.options import flag, given_options
-from evofx.store.live import carry_forward
+from evofx.store.live import OUTDATED, carry_forward
 from evofx.store.model_file import ModelFile, load_model
 from evofx.store.schema import StoredSource
 from evofx.verdict.verdict import Verdict
@@ -42,7 +42,18 @@ def apply_model(path: str | os.PathLike[str], series: SeriesLike, options: Mappi
     request = Request.of({**model.settings, "end": None, "when": model.stored.series.when, **given, **sources})
     panel = request.panel(series, midnight_days=model.stored.data.midnight_days)
     walk = carry_forward(replace(model, settings=model.settings | {"level": request.settings["level"]}), panel)
-    return Applied(walk, model.verdict, (*walk.panel.notices, *walk.staleness), request.files(path, series))
+    verdict = _still_standing(model.verdict, walk.panel)
+    return Applied(walk, verdict, (*walk.panel.notices, *walk.staleness), request.files(path, series))
+
+
+def _still_standing(verdict: Verdict, panel: Panel) -> Verdict:
+    """A saved claim is withdrawn if the data that it rests on has since been found faulty."""
+    faults = [each for each in panel.findings if each.kind == OUTDATED and verdict.skill]
+    faults += panel.artefacts if verdict.tradable else ()
+    if not faults:
+        return verdict
+    text = f"The verdict from training no longer stands, so no skill or profit is claimed. {faults[0]}"
+    return Verdict(False, verdict.tradable and False, None, None, text, horizon=verdict.horizon)
 
 
 def _as_trained(key: str, value: Any, model: ModelFile) -> bool:

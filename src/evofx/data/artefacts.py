@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 
 from evofx.arrays import Floats
 from evofx.data.findings import Effect, Finding
@@ -13,6 +14,8 @@ from evofx.data.reading import Reading
 _AVERAGED, _BOUNCE = (0.15, 2.0), (-0.05, -3.0)
 _AVERAGED_LATELY, _BOUNCE_LATELY = (0.17, 3.5), (-0.12, -3.5)
 _SHORTEST_STRETCH = 250
+# Bounce is as strong on calm days as on wild ones. The real rebounds of a share index come mostly in its crises.
+_STEADY_BOUNCE, _NEARBY_ROWS = -0.06, 41
 
 
 def check_dealable(reading: Reading, returns: Floats) -> Iterator[Finding]:
@@ -43,14 +46,23 @@ def _autocorrelation(returns: Floats) -> str | None:
         if known.sum() < 30 or np.ptp(stretch[known]) < 1e-12:
             break
         centred = np.where(known, stretch - stretch[known].mean(), 0)
-        products = centred[1:] * centred[:-1]
-        correlation = products.sum() / (centred @ centred)
+        products, correlation = centred[1:] * centred[:-1], _lag_one(centred)
         statistic = products.sum() / max(np.sqrt(products @ products), 1e-300)  # allows for changing volatility
         whose = "its" if length == len(returns) else f"its last {length:,}"
         opening = f"{whose} moves have a lag-1 autocorrelation of {correlation:+.2f}, which suggests"
         if correlation > averaged[0] and statistic > averaged[1]:
             return f"{opening} averaged prices"
-        if correlation < bounce[0] and statistic < bounce[1]:
+        if correlation < bounce[0] and statistic < bounce[1] and _lag_one(_evened(centred)) < _STEADY_BOUNCE:
             return f"{opening} bid-ask bounce, rounding or bad prints"
         length, averaged, bounce = length // 2, _AVERAGED_LATELY, _BOUNCE_LATELY
     return None
+
+
+def _lag_one(centred: Floats) -> float:
+    return float(centred[1:] @ centred[:-1] / (centred @ centred))
+
+
+def _evened(moves: Floats) -> Floats:
+    """Each move in units of those around it."""
+    variance = pd.Series(moves**2).rolling(_NEARBY_ROWS, min_periods=1, center=True).mean().to_numpy()
+    return np.asarray(moves / np.sqrt(np.maximum(variance, 1e-24)))

@@ -10,7 +10,7 @@ from evofx.arrays import Flags, Floats, Integers
 from evofx.data import fillers
 from evofx.data.bars import merged, sound_bars
 from evofx.data.findings import Effect, Finding
-from evofx.data.moves import LONGEST_BAD_RUN, Jump, find_jumps
+from evofx.data.moves import LONGEST_BAD_RUN, Jump, find_jumps, near_inverse
 from evofx.data.reading import Reading, counted
 from evofx.data.steps import Step, label
 
@@ -121,11 +121,13 @@ def _observations(reading: Reading, step: Step, *, prices: bool) -> tuple[Readin
 
 
 def _jump_findings(reading: Reading, step: Step, jumps: list[Jump], *, is_target: bool) -> Iterator[Finding]:
+    def mirrored(jump: Jump) -> bool:
+        return jump.cause == "doubtful" and not reading.ecb and near_inverse(*reading.values[jump.row - 1 :][:2])
+
     def move(jump: Jump) -> str:
         before, after = reading.values[jump.row - 1 : jump.row + 1]
         line = "" if reading.ecb else f" ({reading.origin.unit} {reading.rows[jump.row]})"
-        mirrored = jump.cause == "doubtful" and abs(np.log(before * after)) < 0.15 * abs(np.log(after / before))
-        remark = ", near its inverse," if mirrored else ""
+        remark = ", near its inverse," if mirrored(jump) else ""
         return f"from {before:.6g} to {after:.6g}{remark} on {label(reading.times[jump.row], step)}{line}"
 
     def listed(found: list[Jump]) -> str:
@@ -152,13 +154,12 @@ def _jump_findings(reading: Reading, step: Step, jumps: list[Jump], *, is_target
             effect = Effect.WARNING if jump.row >= count - _RECENT_ROWS else Effect.NO_STEP
             yield finding("impossible_move", effect, f"{what}; that move is not used as a step")
     doubtful = [jump for jump in lasting if jump.cause == "doubtful"]
-    for recent in (False, True):
-        if found := [jump for jump in doubtful if (jump.row >= count - _RECENT_ROWS) == recent]:
-            text = (
-                f"{counted(len(found), 'recent move' if recent else 'move')} far larger than those before, kept as real"
-            )
+    for warn in (False, True):
+        # If a quote was turned round, every later price is wrong, however long ago that was.
+        if found := [jump for jump in doubtful if (jump.row >= count - _RECENT_ROWS or mirrored(jump)) == warn]:
+            text = f"{counted(len(found), 'move')} far larger than those before, kept as real"
             check = "" if reading.ecb else "; if that is a slip, correct it"
-            yield finding("doubtful_move", Effect.WARNING if recent else Effect.NOTE, f"{text}: {listed(found)}{check}")
+            yield finding("doubtful_move", Effect.WARNING if warn else Effect.NOTE, f"{text}: {listed(found)}{check}")
 
 
 def _counted_from(reading: Reading, step: Step, flags: Flags, noun: str) -> str:

@@ -17,6 +17,7 @@ _WINDOW, _SHORT_WINDOW, _FIRST_ROWS = 60, 10, 20
 _LEAST_INVERSION = 0.13  # nearer to parity, the inverse is only an ordinary crash away
 _QUIETEST = 1e-4
 _SPLITS = np.log([*(1 / shares for shares in (2, 3, 4, 5, 6, 7, 8, 15, 20)), 3, 4, 5, 6, 8, 15, 20])
+_ODD_SPLITS = np.log([2 / 3, 2 / 5])  # a crash could end near these, so only the opening price can show them
 
 
 @dataclass(frozen=True)
@@ -52,13 +53,18 @@ def find_jumps(times: pd.DatetimeIndex, prices: Floats, step: Step, opens: Float
         # The share of each move that was made between bars, as all of a split's is.
         with np.errstate(divide="ignore", invalid="ignore"):
             gaps = None if opens is None else (np.log(opens[around][1:]) - logs[around][:-1]) / np.diff(logs[around])
-        cause = _cause(logs[row - 1], logs[row], deviation, step, gapped=gaps is None or not gaps[0] < 0.5)
+        cause = _cause(logs[row - 1], logs[row], deviation, step, gap=np.nan if gaps is None else gaps[0])
         back = _way_back(logs[around], deviation, impossible=cause != "doubtful")
+        least = max(10 * deviation, 0 if step.intraday else 0.03)
         if back and (cause != "doubtful" or _is_bad_print(logs[around][: back + 1], gaps, deviation, step)):
             jumps.append(Jump(row, cause, row - 1 + back))
-        elif back or cause != "doubtful" or sizes[row] > max(10 * deviation, 0 if step.intraday else 0.03):
+        elif back or cause != "doubtful" or sizes[row] > least or near_inverse(prices[row - 1], prices[row]):
             jumps.append(Jump(row, cause))
     return jumps
+
+
+def near_inverse(before: float, after: float) -> bool:
+    return bool(abs(np.log(before * after)) < 0.3 * abs(np.log(after / before)))
 
 
 def _usual_moves(sizes: Floats, rows: Integers) -> Floats:
@@ -76,14 +82,15 @@ def _usual_moves(sizes: Floats, rows: Integers) -> Floats:
     return np.asarray(np.maximum(np.concatenate(parts), _QUIETEST))
 
 
-def _cause(before: float, after: float, deviation: float, step: Step, *, gapped: bool) -> Cause:
-    """`before` and `after` are log prices."""
+def _cause(before: float, after: float, deviation: float, step: Step, *, gap: float) -> Cause:
+    """`before` and `after` are log prices, and `gap` is the share of the move that was made at the open, if known."""
     move, tens = after - before, round((after - before) / np.log(10))
     size, slack = abs(move), max(3.5 * deviation, min(0.05 * abs(move), 0.03))
     off_units = abs(move - tens * np.log(10)) if tens else np.inf
     # A real crash through parity ends near the inverse too, so the match must be close however wild the market.
     mirrored = abs(after + before) < min(slack, off_units, max(0.04 * np.sqrt(max(1, step.length / DAY)), 0.1 * size))
-    if mirrored and size > max(10 * deviation, _LEAST_INVERSION):
+    # Weeks and months have few sudden moves, so a smaller one stands out.
+    if mirrored and size > max((10 if step.length <= DAY else 6) * deviation, _LEAST_INVERSION):
         return "inverted"
     if off_units < slack:
         return "units"
@@ -92,7 +99,8 @@ def _cause(before: float, after: float, deviation: float, step: Step, *, gapped:
     if size > min(np.log(20), max(np.log(3), 60 * daily)):
         return "size"
     near_split = np.abs(move - _SPLITS).min() < min(slack, 0.08 if size > 1 else 0.05)
-    return "split" if gapped and near_split and size > 10 * deviation else "doubtful"
+    near_split |= np.abs(gap * move - _ODD_SPLITS).min() < min(1.5 * deviation, 0.025)
+    return "split" if not gap < 0.5 and near_split and size > 10 * deviation else "doubtful"
 
 
 def _way_back(logs: Floats, deviation: float, *, impossible: bool) -> int | None:

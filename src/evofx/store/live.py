@@ -1,6 +1,8 @@
 """Carries a saved walk forward over new prices, with its final fits and no training."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,18 +11,34 @@ from numpy.typing import NDArray
 
 from evofx.arrays import Integers
 from evofx.backtest.folds import Fold
+from evofx.backtest.prediction import scale_of
 from evofx.backtest.splits import Split
 from evofx.backtest.walk_forward import WalkForward
-from evofx.data import Panel
+from evofx.data import Panel, fillers
+from evofx.data.findings import Effect, Finding
+from evofx.data.reading import Bar, counted
+from evofx.distribution import Scale
 from evofx.errors import InputError
 from evofx.store.model_file import ModelFile, checksums
 from evofx.store.schema import StoredData, StoredModel
 from evofx.targets import Window, tabulate, target_named
 from evofx.targets.table import origins
 
+OUTDATED = "outdated_model"  # the kind of finding that withdraws a saved verdict
 _SAME_PRICES = 1e-3  # median gap in logs: rounding passes, another fixing or pair does not
 _LATEST = 5  # rows, checked apart, since new prices are joined on there
 _SAME_INPUTS = 0.25  # mean gap, in deviations: revised figures pass
+_FEW_ROWS = 0.01
+
+
+class _Format1Walk(WalkForward):
+    """Its saved rows may hold filled weekends, which would teach the ranges that nothing moves after a Friday."""
+
+    @cached_property
+    def scale(self) -> Scale:
+        times, prices, step = self.panel.times, self.panel.prices, self.panel.spacing
+        filled = fillers.repeated(times, prices, Bar(), step) | fillers.interpolated(times, prices, step)
+        return scale_of(replace(self.panel, returns=np.where(filled, np.nan, self.panel.returns)))
 
 
 def carry_forward(model: ModelFile, fresh: Panel) -> WalkForward:
@@ -47,7 +65,8 @@ def carry_forward(model: ModelFile, fresh: Panel) -> WalkForward:
         ]
 
     folds = {name: extended(each) for name, each in model.folds.items()}
-    return WalkForward(panel, settings, table, replace(model.schedule, rows=len(table)), folds)
+    kind = _Format1Walk if stored.data.market_times is None and not panel.ecb else WalkForward
+    return kind(panel, settings, table, replace(model.schedule, rows=len(table)), folds)
 
 
 def _extended(fold: Fold, table: Window, split: Split) -> Fold:
@@ -70,7 +89,9 @@ def _spliced(stored: StoredModel, fresh: Panel, refit_row: int) -> Panel:
             f"{fresh.name} ends on {fresh.label(fresh.times[-1])}, and the model learnt from prices up to "
             f"{fresh.label(times[refit_row])}: a forecast from there would use the future. Give later prices."
         )
-    _require_same_series(stored, fresh, times.get_indexer(fresh.times))
+    saved_row = times.get_indexer(fresh.times)
+    _require_same_prices(stored, fresh, saved_row)
+    outdated = tuple(_read_otherwise(stored, fresh, saved_row))
     cut = max(times[refit_row - 1], fresh.times[0])
     old, new = times <= cut, fresh.times > cut
 
@@ -85,6 +106,7 @@ def _spliced(stored: StoredModel, fresh: Panel, refit_row: int) -> Panel:
     return replace(
         fresh,
         name=name,
+        findings=fresh.findings + outdated,
         times=pd.DatetimeIndex(times[old].append(fresh.times[new])),
         prices=join(saved.prices, fresh.prices),
         returns=join(saved.returns, fresh.returns),
@@ -105,7 +127,7 @@ def _times(saved: StoredData, fresh: Panel) -> pd.DatetimeIndex:
     return times.tz_localize("UTC").tz_convert(fresh.times.tz) if saved.zoned else times
 
 
-def _require_same_series(stored: StoredModel, fresh: Panel, saved_row: Integers) -> None:
+def _require_same_prices(stored: StoredModel, fresh: Panel, saved_row: Integers) -> None:
     """`saved_row` is where each fresh row stands in the saved data, or -1."""
     saved, shared = stored.data, saved_row >= 0
     rows = saved_row[shared]
@@ -120,11 +142,24 @@ def _require_same_series(stored: StoredModel, fresh: Panel, saved_row: Integers)
             f"The prices of {fresh.name} differ from those of {stored.series.name}, which the model was trained on. "
             "Give that series, or train a model on this one."
         )
+
+
+def _read_otherwise(stored: StoredModel, fresh: Panel, saved_row: Integers) -> Iterator[Finding]:
+    """Format 1 kept rows that are no observations, and used some inputs too early. Any other input is refused."""
+    saved, shared = stored.data, saved_row >= 0
+    rows, format_1 = saved_row[shared], saved.market_times is None
+    if format_1 and (dropped := int(np.sum(np.diff(rows) - 1))):
+        text = f"the model's data had {counted(dropped, 'row')} more over the same dates, so train it again"
+        yield Finding(fresh.name, OUTDATED, Effect.WARNING, text)
     for source, before, each in zip(stored.inputs, saved.inputs, fresh.inputs, strict=True):
         gaps = np.abs(each.values[shared] - before.values[rows])
-        if each.kind != source.kind or (
-            np.isfinite(gaps).any() and np.nanmean(gaps) > _SAME_INPUTS * np.nanstd(before.values)
-        ):
+        differs = np.isfinite(gaps).any() and np.nanmean(gaps) > _SAME_INPUTS * np.nanstd(before.values)
+        # Some inputs were early on only a few rows, as where daily bars pad hourly ones.
+        retimed = format_1 and np.mean(gaps > _SAME_INPUTS * np.nanstd(before.values)) > _FEW_ROWS
+        if retimed and (each.name, each.kind) == (before.name, source.kind):
+            text = "the model learnt from other values of it, perhaps before they were known, so train it again"
+            yield Finding(each.name, OUTDATED, Effect.WARNING, text)
+        elif differs or each.kind != source.kind:
             raise InputError(
                 f"The input {each.name} differs from {source.name}, which the model was trained on. "
                 "Give the same series with --with, in the same order."

@@ -115,7 +115,7 @@ STYLES = {
     "Excel in Hungarian": Style("Dátum;Árfolyam", "{t:%Y. %m. %d.};{C}", encoding="cp1250"),
     "Excel in Czech": Style("Datum;Kurz", "{t.day}. {t.month}. {t.year};{C} Kč", encoding="cp1250"),
     "Excel in Finnish": Style("Aika;Kurssi", "{t.day}.{t.month}.{t.year} {t.hour}.{t:%M};{C}", "h"),
-    "Excel in Korean": Style("일자,환율", "{t:%Y-%m-%d} {half} {t:%I:%M:%S},{c}", "h", encoding="utf-8-sig"),
+    "Excel in Korean": Style("일자,환율", "{t:%Y-%m-%d} {half} {t:%I:%M:%S},{c}", "h", encoding="cp949"),
     "Excel in America": Style("Date,Rate", '{t.month}/{t.day}/{t:%y %I:%M %p}," ${c} "', "12h"),
     "Excel long dates": Style("Date\tRate", '"{t:%A, %B %d, %Y}"\t{c}', encoding="utf-16"),
     "JavaScript": Style("date,rate", "{t:%a %b %d %Y %H:%M:%S} GMT+0100 (Central European Standard Time),{c}", "h"),

@@ -109,6 +109,9 @@ def test_layouts_give_the_same_series(file, layout):
         ("cp1252", "Date;Ouverture;Clôture"),
         ("cp1251", "Дата;Открытие;Закрытие"),
         ("cp932", "日付;始値;終値"),
+        ("cp949", "날짜;시가;종가"),
+        ("gb18030", "日期;开盘;收盘"),
+        ("big5", "日期;開盤;收盤"),
     ],
 )
 def test_encodings(file, encoding, header):
@@ -212,11 +215,19 @@ def test_a_download_cut_anywhere_in_its_last_line_gives_no_wrong_value(file, lin
     assert len(whole) == 10
     for kept in range(len(text) - len(lines[-1]), len(text)):
         try:
-            found = load(file(text[:kept])).to_pandas()
+            found = (series := load(file(text[:kept]))).to_pandas()
         except InputError as error:
             assert "line 11" in str(error)
         else:
-            assert found.equals(whole) or found.equals(whole[:-1])
+            assert found.equals(whole) or found.equals(whole[:-1]) or "cut off" in series.notices[0]
+
+
+def test_a_last_price_that_has_only_lost_its_zeros_is_read(file):
+    text = "Date,Close\n2020-01-13,1.1012\n2020-01-14,1.1071\n2020-01-15,1.1034\n2020-01-16,1.1"
+    assert load(file(text)).values[-1] == 1.1
+    for cut in (text[:-1], text[:-2], text.replace("1.10", "1.15"), text.replace("1012", "1010")):
+        with pytest.raises(InputError, match="cut off"):
+            load(file(cut))
 
 
 def test_a_cut_volume_is_missing_and_its_price_stands(file):

@@ -9,7 +9,7 @@ from evofx.data.spec import MARKS
 
 PLAIN = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 # The bracketed letters are what €, £ and ¥ become when a file has too few words to show its code page.
-_SIGN = r"(?:[A-Z]{0,2}\p{Sc}|[ЂŁЈĄҐ]|kr\.?|zł|Kč|Ft|Fr\.|Rs\.?|Rp|TL|lei|руб\.?|円|元)"  # noqa: RUF001
+_SIGN = r"(?:[A-Z]{0,2}\p{Sc}|[ЂŁЈĄҐ]|kr\.?|zł|Kč|Ft|Fr\.|Rs\.?|Rp|TL|lei|руб\.?|円|元|원)"  # noqa: RUF001
 _CLEANING = (
     (r'^="(.*)"$|^\'(.*?)\'?$', r"\1\2"),
     (r"[\x{2212}\x{2013}]", "-"),

@@ -19,13 +19,14 @@ from evofx.data.reading import Origin
 from evofx.errors import InputError
 
 _SIGNS = ("\t", ";", "|", ",")
-# A header has too few letters to tell more code pages apart: with Chinese ones allowed, Russian is taken for Chinese.
-_ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252 cp1250 cp1251 cp1254 cp932"
+_ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252 cp1250 cp1251 cp1254 cp932 cp949 gb18030 big5"
 _CHUNK_CHARACTERS = 2**20
 
 
 def as_utf8(data: bytes, origin: Origin) -> bytes:
-    encoding = chardet.detect(data, include_encodings=_ENCODINGS.split())["encoding"]
+    # Each phrase is shown once, without the numbers, which would drown the few letters of a header.
+    phrases = dict.fromkeys(re.split(rb"[\d\s,;.:/+-]{4,}", data[: 2**18]))
+    encoding = chardet.detect(b" ".join(phrases), include_encodings=_ENCODINGS.split())["encoding"]
     if encoding is None or data.startswith(b"%PDF"):
         raise InputError(
             f"{origin.at(1)}: this is binary data or a PDF, not a table. Give a CSV, TSV, Excel or Parquet file, "

@@ -52,10 +52,10 @@ def read_table(
     refuse_cut_off(table, timeline.used, rows[~np.isnan(values)])
     refuse_mixed_series(table, others, rows, values, name)
     notes += short_rows(table, rows[~np.isnan(values)])
-    if not bar and any(c not in chosen and not c.hints and not is_bookkeeping(table, c) for c in columns):
-        notes.append(f"of its columns of numbers, {chosen[0]} is read; #NAME picks another")
     if len(chosen) == 2:
         notes.append(f"the price is the midpoint of {chosen[0]} and {chosen[1]}; #NAME picks one side")
+    elif not bar and any(c not in chosen and not c.hints and not is_bookkeeping(table, c) for c in columns):
+        notes.append(f"of its columns of numbers, {chosen[0]} is read; #NAME picks another")
     rest = read_bar(chosen, numbers, bar, cache(lambda column: _side_values(table, column, rows, when.mark)))
     for units in (column for column in numbers if column.role == "units" and column not in chosen):
         sizes = column_values(table, units, rows, when.mark, [])

@@ -15,6 +15,7 @@ from evofx.data.spec import MARKS
 from evofx.errors import InputError
 
 _MISSING = r"(?i)^([^\pL\pN]*|n\W?[acde]\W?|nan|nat|null|none|nil|missing|<na>|x|s/?d|k\.a\.|н/д|#.*|: \w+)$"
+_NEARBY_ROWS = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,9 +29,12 @@ class Numbers:
 
 def column_values(table: RawTable, column: Column, rows: Integers, mark: str | None, notes: list[str]) -> Floats:
     """The numbers in these rows, NaN where missing. Anything else in them is refused."""
-    refuse_cut_off(table, [column], rows)
     cells = column.take(rows)
     numbers = parse_numbers(cells, table, mark, lambda row: table.origin.at(table.rows[rows[row]]))
+    if column is table.cut and _may_be_whole(cells[-_NEARBY_ROWS:], numbers.values[-_NEARBY_ROWS:]):
+        notes.append(f"its last value, {cells[-1].as_py()}, is short and ends the file; check that it was not cut off")
+    else:
+        refuse_cut_off(table, [column], rows)
     if numbers.unreadable.any():
         row = int(numbers.unreadable.argmax())
         raise InputError(
@@ -39,6 +43,14 @@ def column_values(table: RawTable, column: Column, rows: Integers, mark: str | N
         )
     notes += filter(None, [numbers.note])
     return numbers.values
+
+
+def _may_be_whole(cells: pa.Array, values: Floats) -> bool:
+    """Whether a short last number may only have lost its final zeros, as in a spreadsheet, and is an ordinary move."""
+    moves = np.abs(np.diff(values[~np.isnan(values)]))
+    if len(moves) < 2 or np.isnan(values[-1]) or matching(cells[-1:], r"[.,]$")[0]:
+        return False
+    return not matching(cells, r"[.,]\d+0$").any() and bool(moves[-1] <= 1.5 * moves[:-1].max())
 
 
 def parse_numbers(cells: pa.Array, table: RawTable, told: str | None, place: Callable[[int], str]) -> Numbers:

@@ -24,8 +24,9 @@ _ISO = r"^(19|20)\d\d-\d\d-\d\d[ T]\d\d:\d\d(:\d\d)?$"
 _CLOCK = re.compile(r"\d?\d:\d\d(:\d\d([.,:]\d+)?)?")
 # Clocks without colons or with the half of the day before them, colons that are no clock's, and how to respell them.
 _ODD_CLOCKS = (
-    (r"(?:오전|上午|午前) ?([\d:]+)$", r"\1 AM"),
-    (r"(?:오후|下午|午後) ?([\d:]+)$", r"\1 PM"),
+    # The Cyrillic is what the Korean becomes when a file has too few words to show its code page.
+    (r"(?:오전|їААь|上午|午前) ?([\d:]+)$", r"\1 AM"),
+    (r"(?:오후|їАИД|下午|午後) ?([\d:]+)$", r"\1 PM"),
     (r"^((?:19|20)\d{6})[ T]?(\d\d)(\d\d)(\d\d)(\d{3})$", r"\1 \2:\3:\4.\5"),
     (r"^((?:19|20)\d{6}|\S{8,10}[ T])[ T]?(\d\d)(\d\d)(\d\d)(Z?)$", r"\1 \2:\3:\4\5"),
     (r"^((?:19|20)\d{6})[ T]?(\d\d)(\d\d)$", r"\1 \2:\3"),
