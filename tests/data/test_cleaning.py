@@ -255,6 +255,20 @@ def test_flat_weekend_bars_are_no_observations(columns):
     assert len(times) <= len(hours) + 3 * (len(columns) == 1)
 
 
+def test_whole_bars_copied_over_the_weekend_are_no_observations():
+    hours = currency_hours("2024-01-01", "2024-02-14")
+    times = align(load(bars_of(walk(0, len(hours), 0.001).set_axis(hours)).asfreq("h").ffill())).times
+    assert times[times > "2024-01-08"].equals(hours[hours > "2024-01-08"])
+
+
+def test_prices_with_many_interpolated_gaps_cannot_be_dealt_at():
+    prices = walk(0, 1000).round(4)
+    filled = prices.mask(np.random.default_rng(0).random(1000) < 0.1).interpolate().dropna().round(4)
+    assert "interpolation" in align(load(filled)).artefacts[0].text
+    for tick in (0.0005, 0.0025):
+        assert align(load((prices / tick).round() * tick)).artefacts == ()
+
+
 def test_a_frozen_feed_is_left_out():
     prices = walk(0)
     prices.iloc[-40:] = prices.iloc[-41]

@@ -86,6 +86,18 @@ def test_weeks_that_several_zones_could_make_show_none():
         assert not align(numbered(stamps)).zoned
 
 
+def test_the_hours_of_the_week_overrule_a_header():
+    series = load(CLOSES.set_axis(HOURS.tz_convert("America/New_York").tz_localize(None).rename("time_utc")))
+    assert series.timing.zone == "America/New_York"
+
+
+@pytest.mark.parametrize("hours", [2, 4, 12])
+def test_a_longer_bars_close_copied_to_each_of_its_hours_waits_for_its_end(hours):
+    numbers = pd.Series(np.arange(1.0, len(HOURS) + 1), HOURS)
+    copied = numbers.groupby(HOURS.floor(f"{hours}h")).transform("last")
+    assert not (seen(load(CLOSES), load(copied, kind="level")) > numbers).any()
+
+
 def test_a_header_names_the_zone(file):
     series = load(file(CLOSES[:99].tz_localize(None).rename_axis("Gmt time").rename("Close").to_csv()))
     assert_array_equal(seen(series, numbered(HOURS)), np.arange(1, 100))

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from evofx.arrays import Floats
+from evofx.data.fillers import often_interpolated
 from evofx.data.findings import Effect, Finding
 from evofx.data.reading import Reading
 
@@ -35,6 +36,8 @@ def _not_a_quote(reading: Reading) -> str | None:
         for where, words in ((0, "lows"), (1, "highs")):
             if np.mean(np.abs(place - where) < 0.02) > 0.95:
                 return f"its prices are the {words} of their bars"
+    if not reading.ecb and often_interpolated(prices):
+        return "many of its prices lie on the line between their neighbours, as where gaps were filled by interpolation"
     return None
 
 

@@ -17,7 +17,8 @@ def repeated(times: pd.DatetimeIndex, prices: Floats, bar: Bar, step: Step) -> F
     """Rows that only repeat the price before, while the market was shut. Each is told from the rows up to it."""
     same = np.append(False, prices[1:] == prices[:-1])
     if bar.high is not None and bar.low is not None and step.intraday:
-        same &= ~(bar.high > bar.low)
+        copied = np.append(False, (bar.high[1:] == bar.high[:-1]) & (bar.low[1:] == bar.low[:-1]))
+        same &= ~(bar.high > bar.low) | copied
     if not same.any():
         return same
     filler = np.zeros(len(prices), dtype=bool)
@@ -62,6 +63,14 @@ def drawn_throughout(values: Floats) -> bool:
     corners = np.flatnonzero(bends > 4) + 1
     slopes = (values[corners + 1] - values[corners]) / np.ptp(values)
     return bool(len(corners) > (bends > 1).sum() / 2 and len(np.unique(slopes.round(9))) > max(5, len(corners) / 4))
+
+
+def often_interpolated(prices: Floats) -> bool:
+    """Whether far more prices lie halfway between their neighbours than a move is undone, or nearly repeated."""
+    moves, bends = np.diff(prices), _bends(prices)
+    clear = np.abs(moves[1:]) > 5 * _last_decimal(prices)
+    by_chance = max(np.sum(clear & (bends > 1) & (bends <= 2)), np.sum(clear & np.isclose(moves[1:], -moves[:-1])))
+    return bool(np.sum(clear & (bends <= 1)) > max(3 * by_chance + 10, 0.04 * len(prices)))
 
 
 def sunday_stubs(times: pd.DatetimeIndex, step: Step) -> Flags:

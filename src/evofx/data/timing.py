@@ -86,25 +86,29 @@ def find_timing(reading: Reading, step: Step, when: When, source: str | None) ->
     if when.same:
         return replace(timing, same=True, text="used as an input at the target's row with the same stamp")
     if when.shift is None and (held := _held_for(reading, step)):
-        text = f"repeated through a whole {held}, and so taken as known {Step(_HELD[held][1] * DAY)} later"
-        return replace(timing, known=timing.known.shifted(_HELD[held][1] * DAY), text=text)
+        text = f"repeated through {held[0]}, and so taken as known {Step(held[1])} later"
+        return replace(timing, known=timing.known.shifted(held[1]), text=text)
     return timing
 
 
-def _held_for(reading: Reading, step: Step) -> str | None:
-    """The period at whose starts alone the values change, as when a monthly figure is copied to each of its days."""
+def _held_for(reading: Reading, step: Step) -> tuple[str, pd.Timedelta] | None:
+    """The period at whose starts alone the values change, as when a monthly figure is copied to each of its days, and
+    how long each must then wait."""
     changes = np.flatnonzero(np.diff(reading.values)) + 1
-    if not 8 <= len(changes) < len(reading.values) / 2.5:
+    if not 8 <= len(changes) < len(reading.values) / 1.9:
         return None
     clock = reading.times.tz_localize(None)
-    for word, (code, _) in _HELD.items():
+    for word, (code, days) in _HELD.items():
         starts = np.flatnonzero(np.diff(clock.to_period(code).asi8)) + 1
         if (
             PERIODS[word].length > step.length
             and np.isin(changes, starts).mean() > 0.95
             and len(changes) > len(starts) / 2
         ):
-            return word
+            return f"a whole {word}", days * DAY
+    runs = np.bincount(np.diff(changes))
+    if step.intraday and (rows := int(runs.argmax())) > 1 and runs[rows] > 0.8 * runs.sum():
+        return f"{rows} rows", (rows - 1) * step.length
     return None
 
 
@@ -172,7 +176,8 @@ def _dated_timing(reading: Reading, step: Step, when: When, early: Flags) -> Tim
 def _stamped_timing(reading: Reading, step: Step, when: When, early: Flags) -> Timing:
     shift, doubt, delay, guessed = when.shift or timedelta(), None, NO_TIME, False
     named = reading.zone if reading.times.tz is None else None
-    zone = named or infer_zone(reading.times, step, metatrader=reading.bar.least_spread)
+    # A header outlives a conversion of its stamps, so their own evidence comes first.
+    zone = infer_zone(reading.times, step, metatrader=reading.bar.least_spread) or named
     times = reading.times if zone is None else from_clock(reading.times, zone)
     stamp = when.stamp or reading.stamp
     opens = stamp != "close"
@@ -202,7 +207,7 @@ def _stamped_timing(reading: Reading, step: Step, when: When, early: Flags) -> T
     if when.shift:
         text += f", shifted to {_signed(when.shift)} that"
     if zone is not None:
-        shown_by = "its header says" if named else "the hours at which its weeks open and close show"
+        shown_by = "its header says" if zone == named else "the hours at which its weeks open and close show"
         text += f"; {shown_by} that its clock is {zone}"
     elif times.tz is None:
         text += "; with no zone given, it is used as an input only once it is known in every zone"
