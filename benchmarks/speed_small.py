@@ -3,10 +3,8 @@
 import os
 import subprocess
 import sys
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator
 from functools import partial
-from itertools import count
 from tempfile import TemporaryDirectory
 
 import numpy as np
@@ -14,11 +12,10 @@ import numpy as np
 import evofx
 from benchmarks.speed_series import STEPS, noise
 from benchmarks.tables import print_table
-from benchmarks.timing import alternately, timed
+from benchmarks.timing import alternately
 from evofx.models.committee.priors import WithPrior
 from evofx.models.committee.recipes import RECIPES
 
-_RUNS = 100
 _FIRST_COMMAND = [
     sys.executable,
     "-m",
@@ -35,7 +32,7 @@ _FIRST_COMMAND = [
 
 
 def small() -> None:
-    print_table(["Network", "Search", "Evaluations", "Whole search", "Of which set-up", "Two threads"], _rows())
+    print_table(["Network", "Search", "Evaluations", "Whole search", "Of which set-up"], _rows())
 
 
 def _rows() -> Iterator[list[str]]:
@@ -46,23 +43,7 @@ def _rows() -> Iterator[list[str]]:
         run = partial(evofx.evolve, network, training.search, *noise(STEPS, inputs), weights=seen, penalty=1 / STEPS)
         search = partial(run, evaluations=training.evaluations)
         times = (f"{1000 * each:.2f} ms" for each in alternately(search, partial(run, evaluations=1), repeats=50))
-        method, gain = f"`{type(training.search).__name__}`", f"{_gain_of_two_threads(search):.2f}x"
-        yield [f"`{name}`", method, f"{training.evaluations:,}", *times, gain]
-
-
-def _gain_of_two_threads(search: Callable[[], object]) -> float:
-    def wall_seconds(threads: int) -> float:
-        with ThreadPoolExecutor(threads, initializer=_pin, initargs=(count(),)) as pool:
-            return timed(lambda: list(pool.map(lambda _: search(), range(_RUNS)))).wall
-
-    one, two = np.min([(wall_seconds(1), wall_seconds(2)) for _ in range(5)], axis=0)
-    return float(one / two)
-
-
-def _pin(cores: Iterator[int]) -> None:
-    """Each thread gets a core of its own."""
-    if hasattr(os, "sched_setaffinity"):
-        os.sched_setaffinity(0, {next(cores) % (os.cpu_count() or 1)})
+        yield [f"`{name}`", f"`{type(training.search).__name__}`", f"{training.evaluations:,}", *times]
 
 
 def start() -> None:
