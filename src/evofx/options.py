@@ -67,11 +67,12 @@ class Settings(TypedDict, total=False):
         int | Literal["all"] | None,
         Option("--train", str, "N", "Steps that each fit learns from, or all.", limits=(FEWEST_TRAIN, 10**7)),
     ]
-    test: Annotated[int | None, Option("--test", int, "N", "Steps between refits. Default: 200.", limits=(1, 10**7))]
+    test: Annotated[int | None, Option("--test", int, "N", "Steps between refits.", limits=(1, 10**7))]
     start: Annotated[str | date | None, Option("--from", str, "DATE", "First date to use.", training=False)]
     end: Annotated[str | date | None, Option("--to", str, "DATE", "Last date to use.", training=False)]
     every: Annotated[
-        str | None, Option("--every", str, "PERIOD", "Take each day's, week's or month's last value.", training=False)
+        str | None,
+        Option("--every", str, "PERIOD", "Longer steps: 4h, day, week, month, quarter, year.", training=False),
     ]
     hidden: Annotated[int | None, Option("--hidden", int, "N", "Hidden units in each network.", limits=(1, 256))]
     lags: Annotated[int | None, Option("--lags", int, "N", "Past steps of each input.", limits=(1, 100))]
@@ -102,7 +103,7 @@ class Settings(TypedDict, total=False):
             "--cost-bp",
             float,
             "X",
-            "Cost of each unit traded. Default: 1, or half the spread.",
+            "Basis points paid on each unit traded. Default: 1, or half the spread.",
             limits=(0, 1000),
             training=False,
         ),
