@@ -269,6 +269,20 @@ def test_prices_with_many_interpolated_gaps_cannot_be_dealt_at():
         assert align(load((prices / tick).round() * tick)).artefacts == ()
 
 
+@pytest.mark.parametrize("row", [200, 498, 499])
+def test_a_close_far_outside_its_bar_is_left_out(row):
+    bars = bars_of(walk(0))
+    bars.iloc[row, 3] *= 1.04
+    panel = align(load(bars))
+    assert panel.times.equals(bars.index.delete(row))
+    assert any("outside its own" in each for each in panel.warnings) == (row == 499)
+
+
+def test_interest_given_as_a_fraction_makes_no_falling_currency_tradable():
+    lira = load(walk(0, 1500) * np.exp(0.001 * np.arange(1500)))
+    assert [len(align(lira, rates=rates).artefacts) for rates in ((0.02, 0.25), (0.5, 25), (0, 0))] == [1, 0, 0]
+
+
 def test_a_frozen_feed_is_left_out():
     prices = walk(0)
     prices.iloc[-40:] = prices.iloc[-41]

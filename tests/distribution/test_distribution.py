@@ -128,6 +128,13 @@ def test_a_better_measure_of_volatility_helps_and_a_useless_forecast_does_no_har
     assert record(returns, forecast(returns, variance=noise(8000, 5) ** 2)).pinball < 1.002 * plain
 
 
+def test_a_wild_high_that_the_close_does_not_bear_out_leaves_the_range_alone():
+    returns = noise(1000)
+    widths = np.abs(returns) + np.abs(noise(1000, 1))
+    clean, wild = (forecast(returns, high_low=np.append(widths[:-1], last)) for last in (widths[-1], 0.15))
+    assert wild.quantile(0.95)[-1] == pytest.approx(clean.quantile(0.95)[-1], rel=0.1)
+
+
 def test_chances_and_quantiles_are_one_distribution():
     last = forecast(0.005 * (np.random.default_rng(0).exponential(size=3000) - 0.8), 5)[-1:]
     chances = [1 - last.chance_above(last.quantile(each)[0])[0] for each in PROBABILITIES]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from evofx.arrays import Floats
+from evofx.data.artefacts import check_rates
 from evofx.data.checks import check_steps, is_pegged, step_returns
 from evofx.data.findings import Effect, Finding, refuse
 from evofx.data.inputs import Origins, as_known, timing_notes
@@ -52,6 +53,9 @@ def align(
         columns.append(column)
         findings += [*found, *timing_notes(series, column.name, target)]
     pair = [_rate(rate, names, origins, findings) for rate in rates or ()]
+    per_year = steps_per_year(times, step)
+    if pair:
+        findings += check_rates(target.name, returns, np.column_stack(pair), per_year)
     refuse(findings)
     return Panel(
         name=target.name,
@@ -60,7 +64,7 @@ def align(
         returns=returns,
         inputs=tuple(columns),
         rates=np.column_stack(pair) if pair else None,
-        steps_per_year=steps_per_year(times, step),
+        steps_per_year=per_year,
         findings=tuple(findings),
         impossible_moves=own.impossible_moves,
         pegged=is_pegged(findings, target.name),

@@ -15,6 +15,7 @@ from evofx.data.reading import Reading
 _AVERAGED, _BOUNCE = (0.15, 2.0), (-0.05, -3.0)
 _AVERAGED_LATELY, _BOUNCE_LATELY = (0.17, 3.5), (-0.12, -3.5)
 _SHORTEST_STRETCH = 250
+_FAST_FALL, _STEADY_FALL = 0.05, 3.0  # a year; standard errors
 # Bounce is as strong on calm days as on wild ones. The real rebounds of a share index come mostly in its crises.
 _STEADY_BOUNCE, _NEARBY_ROWS = -0.06, 41
 
@@ -27,6 +28,20 @@ def check_dealable(reading: Reading, returns: Floats) -> Iterator[Finding]:
         yield Finding(
             reading.name, kind, Effect.ARTEFACT, f"{text}: nobody could deal at those, so no result is tradable{advice}"
         )
+
+
+def check_rates(name: str, returns: Floats, rates: Floats, steps_per_year: float) -> Iterator[Finding]:
+    """A currency that falls fast and steadily pays high interest. If its rate never reaches 1, that is a fraction."""
+    moves = returns[~np.isnan(returns)]
+    if len(moves) < 30 or abs(moves.mean()) < _STEADY_FALL * moves.std() / np.sqrt(len(moves)):
+        return
+    fall, falling = abs(moves.mean()) * steps_per_year, rates[:, int(moves.mean() > 0)]
+    if fall > _FAST_FALL and 0 < (highest := np.nanmax(falling, initial=0)) < 1:
+        text = (
+            f"one currency falls by {fall:.0%} a year, yet its interest never exceeds {highest:.3g}%, so no result is "
+            f"tradable; if {100 * highest:.3g}% was meant, give the interest rates in percent"
+        )
+        yield Finding(name, "rate_units", Effect.ARTEFACT, text)
 
 
 def _not_a_quote(reading: Reading) -> str | None:

@@ -8,9 +8,7 @@ import pandas as pd
 from evofx.arrays import Flags, Floats, Integers
 from evofx.data.reading import Bar
 
-_LONGEST_WICK = (
-    0.2  # in logs, beyond the closes on either side; the franc's bar of 15 January 2015 is judged by its move
-)
+_LONGEST_WICK = 0.2  # in logs, beyond the closes on either side
 _USUAL_RANGES = 12
 _STILL = 0.1  # of the bar's range; about one real bar in nine closes this near its open
 
@@ -28,8 +26,7 @@ def sound_bars(bar: Bar, prices: Floats, broken: Flags) -> tuple[Bar, Flags]:
         high, low, price = np.log(bar.high), np.log(bar.low), np.log(prices if bar.close is None else bar.close)
         first = price if bar.open is None else np.log(bar.open)
         width = high - low
-        usual = pd.Series(np.where((width >= 0) & (width < 1), width, np.nan)).rolling(20, 1).mean().shift()
-        usual_width = usual.ffill().fillna(0.05).to_numpy()
+        usual_width = _usual_width(width)
         before = np.where(broken, price, np.append(price[0], price[:-1]))
         wick = np.maximum(high - np.maximum(price, before), np.minimum(price, before) - low)
         # A midpoint beside bid bars, or a close taken a moment later, may lie a little outside its bar.
@@ -37,6 +34,24 @@ def sound_bars(bar: Bar, prices: Floats, broken: Flags) -> tuple[Bar, Flags]:
         wild = wick > np.maximum(np.maximum(_LONGEST_WICK, _USUAL_RANGES * usual_width), 2 * np.abs(price - before))
     bad = (bar.high < bar.low) | (bar.low <= 0) | outside | wild
     return replace(bar, open=_without(bar.open, bad), high=_without(bar.high, bad), low=_without(bar.low, bad)), bad
+
+
+def stray_closes(bar: Bar, prices: Floats) -> Flags:
+    """Closes far outside their own bar, where that bar is sound and opens near the close before."""
+    if bar.open is None or bar.high is None or bar.low is None or bar.close is not None:
+        return np.zeros(len(prices), dtype=bool)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        first, high, low, close = (np.log(each) for each in (bar.open, bar.high, bar.low, prices))
+        usual = _usual_width(high - low)
+        sound = (low <= first) & (first <= high) & (low < high) & (np.abs(first - np.roll(close, 1)) < usual)
+        stray = sound & (np.maximum(close - high, low - close) > 2 * np.maximum(high - low, usual))
+    return np.append(False, stray[1:])
+
+
+def _usual_width(widths: Floats) -> Floats:
+    """Of the bars before each, in logs."""
+    usual = pd.Series(np.where((widths >= 0) & (widths < 1), widths, np.nan)).rolling(20, 1).mean().shift()
+    return usual.ffill().fillna(0.05).to_numpy()
 
 
 def closes_at_open(bar: Bar, prices: Floats, *, intraday: bool) -> Flags:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from evofx.arrays import Flags, Floats, Integers
 from evofx.data import fillers
-from evofx.data.bars import merged, sound_bars
+from evofx.data.bars import merged, sound_bars, stray_closes
 from evofx.data.findings import Effect, Finding
 from evofx.data.moves import LONGEST_BAD_RUN, Jump, find_jumps, near_inverse
 from evofx.data.reading import Reading, counted
@@ -98,9 +98,9 @@ def _observations(reading: Reading, step: Step, *, prices: bool) -> tuple[Readin
     if reading.ecb:
         return reading, rows, []
 
-    def note(flags: Flags, kind: str, what: str) -> None:
+    def note(flags: Flags, kind: str, what: str, effect: Effect = Effect.NO_OBSERVATION) -> None:
         text = f"left out {_counted_from(reading, step, flags, 'row')}, {what}"
-        findings.append(Finding(reading.name, kind, Effect.NO_OBSERVATION, text))
+        findings.append(Finding(reading.name, kind, effect, text))
 
     if fillers.drawn_throughout(reading.values):
         text = (
@@ -114,6 +114,10 @@ def _observations(reading: Reading, step: Step, *, prices: bool) -> tuple[Readin
     if prices and (filled := fillers.repeated(reading.times, reading.values, reading.bar, step)).any():
         note(filled, "filler", "in which a price is only repeated while the market was shut or the feed had frozen")
         reading, rows = reading.take(~filled), rows[~filled]
+    if prices and (stray := stray_closes(reading.bar, reading.values)).any():
+        effect = Effect.WARNING if stray[-1] else Effect.NO_OBSERVATION
+        note(stray, "bad_print", "in which the close lies far outside its own high and low", effect)
+        reading, rows = reading.take(~stray), rows[~stray]
     if prices and (stubs := fillers.sunday_stubs(reading.times, step)).any():
         note(stubs, "sunday_stub", "for Sunday evening, which is part of Monday")
         reading, rows = replace(reading.take(~stubs), bar=merged(reading.bar, np.flatnonzero(~stubs))), rows[~stubs]

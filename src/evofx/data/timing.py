@@ -107,8 +107,8 @@ def _held_for(reading: Reading, step: Step) -> tuple[str, pd.Timedelta] | None:
         ):
             return f"a whole {word}", days * DAY
     runs = np.bincount(np.diff(changes))
-    if step.intraday and (rows := int(runs.argmax())) > 1 and runs[rows] > 0.8 * runs.sum():
-        return f"{rows} rows", (rows - 1) * step.length
+    if (rows := int(runs.argmax())) > 1 and runs[rows] > 0.75 * runs.sum():
+        return f"{rows} rows", (clock[changes[1:] - 1] - clock[changes[:-1]]).to_series().median()
     return None
 
 

@@ -13,6 +13,7 @@ from evofx.stats.smoothing import running_mean
 _WILD = 8.0  # mean moves
 _NEVER_WILD = 0.005  # so that a rate which stood still can begin to move
 _MEMORY = 256
+_UNCONFIRMED = 8.0  # times the step's own return
 _BAR_SHARE = 0.85  # the rest is the return itself, which includes the gap before the bar
 
 
@@ -49,7 +50,9 @@ class Moves:
         for measure in self.high_low, None if self.realised is None else np.sqrt(self.realised):
             if measure is not None:
                 rescaled = self._like_returns(np.where((measure > 0) & np.isfinite(measure + plain), measure, np.nan))
-                sizes = np.where(np.isnan(rescaled), sizes, _BAR_SHARE * rescaled + (1 - _BAR_SHARE) * plain)
+                # A wild high or low that the close does not bear out is a bad tick, or over.
+                unusable = np.isnan(rescaled) | (rescaled > np.maximum(self.limits, _UNCONFIRMED * plain))
+                sizes = np.where(unusable, sizes, _BAR_SHARE * rescaled + (1 - _BAR_SHARE) * plain)
         return sizes
 
     def _like_returns(self, measure: Floats) -> Floats:
