@@ -55,8 +55,9 @@ def test_an_input_that_has_stopped_moves_no_forecast():
     result = evofx.evaluate(data.rate, **options)
     forecasts = result.forecasts[["rbf", "shapes"]].abs()
     assert (forecasts[-50:].max() < 0.3 * forecasts[:150].mean()).all()
-    parts = result.explain().networks["rbf"].contributions.iloc[-1]
-    assert not parts.filter(like="index").any()
+    network = result.explain().networks["rbf"]
+    assert not network.contributions.iloc[-1].filter(like="index").any()
+    assert "index" not in [driver.source for driver in network.drivers]
 
 
 def test_ranges_forecast_volatility_better_than_closes_and_one_wild_high_does_not_undo_that():

@@ -7,7 +7,7 @@ from typing import NamedTuple, Self, cast
 from evofx.arrays import Floats
 from evofx.backtest.walk_forward import WalkForward
 from evofx.features.feature import Feature
-from evofx.models import Evolved
+from evofx.models import Evolved, Member
 from evofx.targets import Window
 
 DIRECTIONS = ("return", "move", "sign")
@@ -41,10 +41,15 @@ class FinalFit:
     def signal(self) -> Floats:
         return self.fit.signal(self.rows)
 
+    @cached_property
+    def members(self) -> list[Member]:
+        """Those with a say in the live forecast, since none of their inputs has stopped."""
+        return [each for each in self.fit.members if self.fit.scaler.heard(self.rows[-1:], each.columns)[0]]
+
     @property
     def columns(self) -> list[int]:
-        """The inputs that some member reads."""
-        return sorted({column for member in self.fit.members for column in member.columns})
+        """The inputs that they read."""
+        return sorted({column for member in self.members for column in member.columns})
 
 
 class Cause(NamedTuple):

@@ -70,7 +70,7 @@ class _Trials:
         starts = np.random.default_rng(0).integers(final.train, size=(2, _TRIALS, 1))
         self._rows, self._donors = (starts + np.arange(_WARM_UP + steps)) % final.train
         self._resets = np.tile(np.arange(_WARM_UP + steps) == 0, _TRIALS)
-        self._x, self._members = final.x, final.fit.members
+        self._x, self._members = final.x, final.members
         self._untouched = [self._output(number, {}) for number in range(len(self._members))]
 
     def response(self, swap: dict[int, int]) -> Floats:

@@ -48,8 +48,7 @@ class Reading:
 
 
 def agreement_of(final: FinalFit) -> Agreement:
-    heard = [each for each in final.fit.members if final.fit.scaler.heard(final.rows[-1:], each.columns)[0]]
-    pushes = np.array([member.contribution(final.x, final.rows.resets)[-1] for member in heard])
+    pushes = np.array([member.contribution(final.x, final.rows.resets)[-1] for member in final.members])
     upward = pushes[pushes > 0].sum() / np.abs(pushes).sum() if pushes.any() else None
     return Agreement(int(np.sum(pushes > 0)), int(np.sum(pushes < 0)), upward)
 
