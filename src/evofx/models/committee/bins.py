@@ -42,7 +42,8 @@ class BinnedInputs:
 
     def __init__(self, sample: Sample, columns: Integers) -> None:
         self.codes = _coded(sample.x, columns)
-        self.counts, totals = _tallied(self.codes, sample.x, columns, sample.counted)
+        self.counts = self.sums(sample.counted.astype(float))
+        _add_inputs(self.codes, sample.x, columns, sample.counted, totals := np.zeros_like(self.counts))
         middles = (np.arange(BINS) + 0.5 - BINS / 2) / _BINS_PER_DEVIATION
         values = np.where(self.counts > 0, totals / np.maximum(self.counts, 1), middles)
         periods, filled = sample.traits.period[columns], np.count_nonzero(self.counts, axis=1)
@@ -62,7 +63,8 @@ class BinnedInputs:
 
     def sums(self, values: Floats) -> Floats:
         """Of one value a row, by input and bin."""
-        return _summed(self.codes, values)
+        _add_values(self.codes, values, sums := np.zeros((self.codes.shape[1], BINS)))
+        return sums
 
     def by_stair(self, sums: Floats) -> Floats:
         """Sums by input and bin, as sums by input and stair."""
@@ -75,7 +77,8 @@ class BinnedInputs:
         pairs, triples = np.zeros(self.pairs.shape[1:]), np.zeros(self.triples.shape[1:])
         for start in range(0, len(values), _CHUNK):
             rows = slice(start, start + _CHUNK)
-            plain = _looked_up(self.codes[rows], self.owners, factors)
+            plain = np.empty((len(factors), len(values[rows])), np.float32)
+            _look_up(self.codes[rows], self.owners, factors, plain)
             weighted = plain * values[rows].astype(np.float32)
             pairs += weighted @ plain.T
             triples += (weighted[first] * plain[second]) @ plain[self._signs].T
@@ -104,40 +107,35 @@ def _curves(values: Floats, counts: Floats, periods: Floats, is_sign: Flags) -> 
     return curves.transpose(1, 0, 2)
 
 
-@compiled
 def _coded(x: Singles, columns: Integers) -> Codes:
-    codes = np.empty((len(x), len(columns)), np.uint8)
-    for row in range(len(x)):
-        for place in range(len(columns)):
-            codes[row, place] = min(max(x[row, columns[place]] * _BINS_PER_DEVIATION + BINS / 2, 0), BINS - 1)
+    _code(x, columns, codes := np.empty((len(x), len(columns)), np.uint8))
     return codes
 
 
+# These are given the arrays to fill, since making one in compiled code is slow to compile.
 @compiled
-def _tallied(codes: Codes, x: Singles, columns: Integers, counted: Flags) -> Floats:
-    """By input and bin: the rows that count, and the sum of their values."""
-    sums = np.zeros((2, len(columns), BINS))
+def _code(x: Singles, columns: Integers, codes: Codes) -> None:
+    for row in range(len(x)):
+        for place in range(len(columns)):
+            codes[row, place] = min(max(x[row, columns[place]] * _BINS_PER_DEVIATION + BINS / 2, 0), BINS - 1)
+
+
+@compiled
+def _add_inputs(codes: Codes, x: Singles, columns: Integers, counted: Flags, sums: Floats) -> None:
     for row in range(len(codes)):
-        if counted[row]:
-            for place in range(len(columns)):
-                sums[0, place, codes[row, place]] += 1
-                sums[1, place, codes[row, place]] += x[row, columns[place]]
-    return sums
+        for place in range(len(columns)):
+            sums[place, codes[row, place]] += counted[row] * x[row, columns[place]]
 
 
 @compiled
-def _summed(codes: Codes, values: Floats) -> Floats:
-    sums = np.zeros((codes.shape[1], BINS))
+def _add_values(codes: Codes, values: Floats, sums: Floats) -> None:
     for row in range(len(codes)):
         for place in range(codes.shape[1]):
             sums[place, codes[row, place]] += values[row]
-    return sums
 
 
 @compiled
-def _looked_up(codes: Codes, owners: Integers, factors: Singles) -> Singles:
-    values = np.empty((len(factors), len(codes)), np.float32)
+def _look_up(codes: Codes, owners: Integers, factors: Singles, values: Singles) -> None:
     for factor in range(len(factors)):
         for row in range(len(codes)):
             values[factor, row] = factors[factor, codes[row, owners[factor]]]
-    return values

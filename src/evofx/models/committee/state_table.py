@@ -25,7 +25,8 @@ class Table(NamedTuple):
 
     def path(self, symbols: NDArray[np.uint8], resets: Flags) -> Integers:
         """The state after each symbol."""
-        return _path(self.start, self.moves, symbols, resets)
+        _follow(self.start, np.ascontiguousarray(self.moves), symbols, resets, path := np.empty(len(symbols), np.int64))
+        return path
 
 
 @dataclass(frozen=True)
@@ -59,8 +60,7 @@ def symbols_of(x: ArrayLike) -> NDArray[np.uint8]:
 
 
 @compiled
-def _path(start: int, moves: Integers, symbols: NDArray[np.uint8], resets: Flags) -> Integers:
-    path, state = np.empty(len(symbols), np.int64), start
+def _follow(start: int, moves: Integers, symbols: NDArray[np.uint8], resets: Flags, path: Integers) -> None:
+    state = start
     for row in range(len(symbols)):
         path[row] = state = moves[symbols[row], start if resets[row] else state]
-    return path

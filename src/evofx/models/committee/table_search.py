@@ -88,7 +88,8 @@ class TableSearch(NamedTuple):
         )
 
     def run(self, generations: int) -> None:
-        _evolve(self, generations)
+        sums, counts = np.empty((2, STATES, LINEAGES))
+        _evolve(self, generations, sums, counts, np.empty(STATES * _WIDTH, np.int32))
 
     def table(self, rank: int) -> Table:
         """One of the best, with outputs of zero."""
@@ -107,8 +108,7 @@ def _log_prior(states: int, alphabet: int) -> float:
 
 
 @compiled
-def _evolve(search: TableSearch, generations: int) -> None:
-    sums, counts, work = np.empty((STATES, LINEAGES)), np.empty((STATES, LINEAGES)), np.empty(STATES * _WIDTH, np.int32)
+def _evolve(search: TableSearch, generations: int, sums: Floats, counts: Floats, work: Words) -> None:
     parents, children = search.parents, search.children
     for _ in range(generations):
         _tally(search, sums, counts, work)
