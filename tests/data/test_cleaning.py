@@ -159,6 +159,12 @@ def test_rebounds_in_a_crisis_are_no_bounce():
     assert align(load(walk(0, 3000, 0) * np.exp(moves.cumsum()))).artefacts == ()
 
 
+def test_a_crash_is_not_undone_by_a_price_after_a_hole():
+    prices = walk(0)
+    prices.iloc[200:300] *= 1.6
+    assert prices.index[200] in align(load(prices.drop(prices.index[202:300]))).times
+
+
 def test_a_plausible_move_that_reverts_stays():
     prices = walk(0)
     prices.iloc[200] *= 1.04

@@ -204,7 +204,9 @@ def test_an_old_copy_also_serves_after_a_refusal_or_with_an_unusable_proxy(serve
     if trouble == "proxy":
         monkeypatch.setenv("all_proxy", f"socks://127.0.0.1:{server.server_port}")
     assert any("copy downloaded on 2001-09" in notice for notice in load("fred:DEXUSEU").notices)
-    with pytest.raises(InputError, match="403 Forbidden" if trouble == "refusal" else "check the proxy"):
+    with pytest.raises(
+        InputError, match="^Cannot download.*403 Forbidden" if trouble == "refusal" else "check the proxy"
+    ):
         load("fred:DFF")
 
 

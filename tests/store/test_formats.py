@@ -57,6 +57,12 @@ def test_a_file_gives_back_the_verdict_and_forecast_of_its_training(model):
     assert (saved.verdict, saved.forecast) == (trained.verdict, trained.forecast)
 
 
+def test_a_bad_print_among_a_few_new_rows_is_refused(model):
+    assert evofx.forecast(RATE[-4:], using=model[0]).forecast.last == RATE.iloc[-1]
+    with pytest.raises(evofx.InputError, match="too few to tell"):
+        evofx.forecast(RATE[-4:] * [1, 1, 1, 10], using=model[0])
+
+
 def test_features_are_found_wherever_they_stand(model, monkeypatch):
     path, trained = model
     features = Return.features

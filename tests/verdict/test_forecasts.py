@@ -168,3 +168,9 @@ def test_a_forecast_says_when_a_bars_price_is_for_and_that_it_is_past():
 def test_bad_questions_are_refused(model, options, message):
     with pytest.raises(evofx.InputError, match=message):
         evofx.forecast(RATE, using=model, **options)
+
+
+def test_the_volatility_recovers_from_a_wild_move_with_the_range():
+    wild = as_rate(NOISE / 5 + 0.35 * (np.arange(1600) == 1560))
+    ahead = evofx.forecast(wild, target="volatility", models=["ewma"], jobs=1).forecast
+    assert ahead.volatility < 3 * 0.001

@@ -43,6 +43,8 @@ def fetch(service: str, url: str, way_out: str, query: dict[str, str] | None = N
                     if len(body) > MAX_DOWNLOAD_BYTES or time.monotonic() > deadline:
                         raise ServiceError(f"The answer from {service} is too large or too slow. Try again later.")
                 return bytes(body)
+        except ServiceError:  # it is a ValueError too
+            raise
         except httpx.TimeoutException:
             problem = f"it was silent for {SILENCE_SECONDS:g} seconds"
         except (httpx.HTTPError, httpx.InvalidURL) as error:

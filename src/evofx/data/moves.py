@@ -13,6 +13,7 @@ from evofx.data.steps import DAY, Step, instants
 Cause = Literal["units", "inverted", "split", "size", "doubtful"]
 LONGEST_BAD_RUN = 5
 _LEAST_MOVE = 0.02  # in logs; a smaller move is never questioned
+FEWEST_PRICES = 10  # among which a jump can be told
 _WINDOW, _SHORT_WINDOW, _FIRST_ROWS = 60, 10, 20
 _LEAST_INVERSION = 0.13  # nearer to parity, the inverse is only an ordinary crash away
 _QUIETEST = 1e-4
@@ -37,7 +38,7 @@ def find_jumps(times: pd.DatetimeIndex, prices: Floats, step: Step, opens: Float
     logs = np.log(prices)
     sizes = np.abs(np.diff(logs, prepend=logs[0]))
     rows = np.flatnonzero(sizes > _LEAST_MOVE)
-    if len(prices) < _SHORT_WINDOW or not len(rows):
+    if len(prices) < FEWEST_PRICES or not len(rows):
         return []
     stamps = instants(times)
     steps_spanned = (stamps[rows] - stamps[rows - 1]) / step.length.to_timedelta64()
@@ -49,7 +50,9 @@ def find_jumps(times: pd.DatetimeIndex, prices: Floats, step: Step, opens: Float
     for row, deviation in zip(rows[large].tolist(), usual[large].tolist(), strict=True):
         if jumps and row <= (jumps[-1].back or 0):
             continue
-        around = slice(row - 1, row + LONGEST_BAD_RUN + 1)
+        later = stamps[row : row + LONGEST_BAD_RUN + 1]
+        # Where the price stands after a hole says nothing of this move.
+        around = slice(row - 1, row + 1 + int(np.cumprod(~step.too_long(later[:-1], later[1:])).sum()))
         # The share of each move that was made between bars, as all of a split's is.
         with np.errstate(divide="ignore", invalid="ignore"):
             gaps = None if opens is None else (np.log(opens[around][1:]) - logs[around][:-1]) / np.diff(logs[around])
@@ -88,7 +91,9 @@ def _cause(before: float, after: float, deviation: float, step: Step, *, gap: fl
     size, slack = abs(move), max(3.5 * deviation, min(0.05 * abs(move), 0.03))
     off_units = abs(move - tens * np.log(10)) if tens else np.inf
     # A real crash through parity ends near the inverse too, so the match must be close however wild the market.
-    mirrored = abs(after + before) < min(slack, off_units, max(0.04 * np.sqrt(max(1, step.length / DAY)), 0.1 * size))
+    mirrored = abs(after + before) < min(
+        slack, off_units, size / 4, max(0.04 * np.sqrt(max(1, step.length / DAY)), 0.1 * size)
+    )
     # Weeks and months have few sudden moves, so a smaller one stands out.
     if mirrored and size > max((10 if step.length <= DAY else 6) * deviation, _LEAST_INVERSION):
         return "inverted"

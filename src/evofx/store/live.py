@@ -16,6 +16,7 @@ from evofx.backtest.splits import Split
 from evofx.backtest.walk_forward import WalkForward
 from evofx.data import Panel, fillers
 from evofx.data.findings import Effect, Finding
+from evofx.data.moves import FEWEST_PRICES, find_jumps
 from evofx.data.reading import Bar, counted
 from evofx.distribution import Scale
 from evofx.errors import InputError
@@ -45,6 +46,7 @@ def carry_forward(model: ModelFile, fresh: Panel) -> WalkForward:
     """`fresh` may be the whole history or only its recent part, as long as it overlaps the saved data."""
     settings, stored, split = model.settings, model.stored, model.schedule.split(-1)
     panel = _spliced(stored, fresh, int(np.flatnonzero(origins(stored.data.returns))[split.start]))
+    _require_checked(panel, len(fresh.times))
     target = target_named(settings["target"], model.schedule.horizon)
     table = tabulate(panel, target, plain=settings["plain"], lags=settings["lags"])
     for name, checksum in checksums(table, split.start).items():
@@ -120,6 +122,19 @@ def _spliced(stored: StoredModel, fresh: Panel, refit_row: int) -> Panel:
         next_open=None if fresh.next_open is None else join(saved.next_open, fresh.next_open),
         market_times=pd.DatetimeIndex(join(market_times, fresh.market_times.to_numpy())),
     )
+
+
+def _require_checked(panel: Panel, given: int) -> None:
+    """A few rows are too few to be checked alone, so they must not jump from the saved ones."""
+    if given >= FEWEST_PRICES:
+        return
+    for jump in find_jumps(panel.times, panel.prices, panel.spacing):
+        if jump.row > len(panel.times) - given:
+            before, after = panel.prices[jump.row - 1 :][:2]
+            raise InputError(
+                f"{panel.name} goes from {before:.6g} to {after:.6g} on {panel.label(panel.times[jump.row])}, and "
+                f"{given} rows are too few to tell whether that is real. Correct it, or give a longer history."
+            )
 
 
 def _times(saved: StoredData, fresh: Panel) -> pd.DatetimeIndex:

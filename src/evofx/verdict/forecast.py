@@ -18,6 +18,7 @@ from evofx.targets.table import origins
 from evofx.verdict.verdict import Verdict
 
 _PROBABILITIES = (0.01, 0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.95, 0.99)
+_MOST_DEVIATION = 2.5  # mean absolute returns, of which a normal deviation is 1.25
 
 
 @dataclass(frozen=True)
@@ -171,9 +172,13 @@ def _models(walk: WalkForward) -> dict[str, dict[str, float]]:
 
 
 def _volatility(walk: WalkForward, horizon: int) -> float:
-    """The ensemble's variance, stretched to any other horizon as the ranges are."""
-    own, wanted = (walk.scale.over(each)[-1] for each in (walk.target.horizon, horizon))
-    return sqrt(walk.forecasts[ENSEMBLE][-1] / horizon) * (float(wanted / own) if own else 1)
+    """The ensemble's variance, stretched to any other horizon as the ranges are.
+
+    Squares let one wild price rule for weeks, so it is held to twice what the range's width implies.
+    """
+    own, wanted = (float(walk.scale.over(each)[-1]) for each in (walk.target.horizon, horizon))
+    deviation = sqrt(walk.forecasts[ENSEMBLE][-1])
+    return (wanted * min(deviation / own, _MOST_DEVIATION) if own else deviation) / sqrt(horizon)
 
 
 def _forward(last: float, base_percent: float, quote_percent: float, term: pd.Timedelta) -> float:
