@@ -280,7 +280,7 @@ def test_a_close_far_outside_its_bar_is_left_out(row):
     bars = bars_of(walk(0))
     bars.iloc[row, 3] *= 1.04
     panel = align(load(bars))
-    assert panel.times.equals(bars.index.delete(row))
+    assert list(panel.times) == list(bars.index.delete(row))
     assert any("outside its own" in each for each in panel.warnings) == (row == 499)
 
 

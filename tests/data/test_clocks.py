@@ -98,6 +98,11 @@ def test_a_longer_bars_close_copied_to_each_of_its_hours_waits_for_its_end(hours
     assert not (seen(load(CLOSES), load(copied, kind="level")) > numbers).any()
 
 
+def test_a_rate_that_changes_at_even_intervals_is_not_held_back():
+    rate = pd.Series(np.arange(600) // 30 / 4, pd.bdate_range("2020-01-01", periods=600))
+    assert "repeated" not in load(rate, kind="level").description
+
+
 def test_a_header_names_the_zone(file):
     series = load(file(CLOSES[:99].tz_localize(None).rename_axis("Gmt time").rename("Close").to_csv()))
     assert_array_equal(seen(series, numbered(HOURS)), np.arange(1, 100))

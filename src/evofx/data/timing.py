@@ -107,7 +107,8 @@ def _held_for(reading: Reading, step: Step) -> tuple[str, pd.Timedelta] | None:
         ):
             return f"a whole {word}", days * DAY
     runs = np.bincount(np.diff(changes))
-    if (rows := int(runs.argmax())) > 1 and runs[rows] > 0.75 * runs.sum():
+    # Up to a week: a policy rate that changes at every meeting is known from its first day.
+    if (rows := int(runs.argmax())) > 1 and runs[rows] > 0.75 * runs.sum() and rows * step.length <= 7 * DAY:
         return f"{rows} rows", (clock[changes[1:] - 1] - clock[changes[:-1]]).to_series().median()
     return None
 
