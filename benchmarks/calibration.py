@@ -107,7 +107,8 @@ class Trials:
 
     def _contests(self, kinds: Kinds, **options: Any) -> Iterator[Row]:
         for kind in self.kinds or kinds:
-            series = [kinds[kind](seed, self.rows) for seed in self.seeds]
+            # Far from 1, where a great jump could be taken for a quote the other way round.
+            series = [100 * kinds[kind](seed, self.rows) for seed in self.seeds]
             yield kind, len(series), *(self._passes(series, horizon=each, **options) for each in self.horizons)
 
     def _passes(self, series: Iterable[Prices], **options: Any) -> int:
