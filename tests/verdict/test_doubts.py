@@ -50,6 +50,14 @@ def test_a_leak_on_a_drifting_rate_is_no_drift():
     assert "check that market was really known" in verdict.headline
 
 
+def test_a_leak_is_named_even_where_the_prices_are_suspect_too():
+    rate = averaged()
+    ahead = rate.shift(-2).dropna().rename("market")
+    verdict = evofx.evaluate(rate, inputs=[ahead], models=["linear"]).verdict
+    assert "check that market was really known" in verdict.headline
+    assert "averaged prices" in verdict.text
+
+
 def test_a_variance_forecast_that_knows_the_outcome_is_doubted():
     returns = 0.005 * np.random.default_rng(0).normal(size=600)
     table = pd.DataFrame(

@@ -47,7 +47,7 @@ class Evidence:
             contest.target.caveat(contest.rows),
         ]
         sentences = [
-            *([*on_prices, doubt, self._on_skill()] if self._skill else [self._on_skill()]),
+            *([doubt, *on_prices, self._on_skill()] if self._skill else [self._on_skill()]),
             self._on_stretch(),
             self._on_networks(),
             self._on_drift(),
@@ -143,7 +143,8 @@ class Evidence:
     def _doubt(self) -> str:
         """Why the result is too good to believe, if it is."""
         contest = self.contest
-        if not self._skill or self._drift or (self._directional and contest.panel.artefacts):
+        only_the_prices = self._directional and contest.panel.artefacts and not contest.panel.inputs
+        if not self._skill or self._drift or only_the_prices:
             return ""
         scores = self.scores.loc[contest.contenders]
         if not self._directional:
