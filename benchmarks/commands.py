@@ -4,6 +4,7 @@ With --beside, each command takes turns with another version of evofx, such as `
 """
 
 import argparse
+import compileall
 import os
 import subprocess
 import sys
@@ -89,6 +90,8 @@ def main() -> None:
     parser.add_argument("--beside", type=Path, help="the src folder of another version")
     arguments = parser.parse_args()
     chosen, other = arguments.part or [*PARTS, "scaling"], [arguments.beside.resolve()] if arguments.beside else []
+    for source in (HERE, *other):
+        compileall.compile_dir(source, quiet=1)  # as installing does
     hourly = Path(os.environ.get("EVOFX_TEST_FILES", "")).resolve() / "data" / "eurusd_hourly_2012_2020.csv.gz"
     with TemporaryDirectory() as folder, chdir(folder):
         script = WRITE_FILES.format(large=bool({"large", "new"} & set(chosen)))

@@ -14,5 +14,5 @@ def test_a_killed_process_costs_no_result_and_a_second_is_a_clear_error(tmp_path
         return number**2
 
     assert list(on_processes(2, square, tmp_path / "killed", iter(range(40)))) == [n**2 for n in range(40)]
-    with pytest.raises(InputError, match="--jobs 1"):
+    with pytest.raises(InputError, match="jobs=1"):
         list(on_processes(2, lambda _, status: os._exit(status), None, [9] * 4))

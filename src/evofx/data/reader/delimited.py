@@ -25,7 +25,8 @@ _CHUNK_CHARACTERS = 2**20
 
 def as_utf8(data: bytes, origin: Origin) -> bytes:
     # Each phrase is shown once, without the numbers, which would drown the few letters of a header.
-    phrases = dict.fromkeys(re.split(rb"[\d\s,;.:/+-]{4,}", data[: 2**18]))
+    # Among so few, one DOS end-of-file mark or terminal escape would pass for binary data.
+    phrases = dict.fromkeys(re.split(rb"[\d\s,;.:/+-]{4,}|[\x1a\x1b]", data[: 2**18]))
     encoding = chardet.detect(b" ".join(phrases), include_encodings=_ENCODINGS.split())["encoding"]
     if encoding is None or data.startswith(b"%PDF"):
         raise InputError(
