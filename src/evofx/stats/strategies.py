@@ -115,7 +115,7 @@ def luckiest_sharpe(sharpes: Floats) -> float:
     """The highest Sharpe ratio to expect of this many trials, as spread out as these, if each is truly zero."""
     if (trials := len(sharpes)) < 2:
         return 0.0
-    near, far = special.ndtri([1 - 1 / trials, 1 - 1 / (trials * np.e)])
+    near, far = special.ndtri([1 - 1 / trials, 1 - 1 / (trials * np.exp(1))])
     return float(sharpes.std(ddof=1) * ((1 - np.euler_gamma) * near + np.euler_gamma * far))
 
 
