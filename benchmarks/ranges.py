@@ -8,7 +8,6 @@ python -m benchmarks.ranges sanity future touching simulated speed
 
 import argparse
 import os
-import time
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +18,7 @@ import evofx
 from benchmarks.planted import as_rate
 from benchmarks.range_rivals import HORIZONS, PROBABILITIES, gjr_garch, release
 from benchmarks.tables import print_table
+from benchmarks.timing import timed
 from evofx.backtest.prediction import scale_of
 from evofx.data import align, ecb_currencies
 from evofx.distribution import Distribution, Moves, Scale, drift
@@ -155,12 +155,9 @@ def speed(chosen: argparse.Namespace) -> None:
 
     def row(rows: int) -> list[str]:
         returns = 1e-4 * np.random.default_rng(0).standard_normal(rows)
-        moves, start = (
-            Moves(returns, np.datetime64("2020-01-01T00:00") + np.arange(rows), 1440, abs(returns)),
-            time.process_time(),
-        )
-        _unaided(Scale.of(moves), 60).range(0.9)
-        return [f"{rows:,}", f"{time.process_time() - start:.3f}"]
+        moves = Moves(returns, np.datetime64("2020-01-01T00:00") + np.arange(rows), 1440, abs(returns))
+        took = timed(lambda: _unaided(Scale.of(moves), 60).range(0.9))
+        return [f"{rows:,}", f"{took.processor:.3f}"]
 
     row(100)  # loads the compiled code
     print_table(["rows", "seconds"], map(row, (7000, 100_000, 1_000_000)))

@@ -7,7 +7,6 @@ import argparse
 import gzip
 import resource
 import shutil
-import time
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
@@ -21,6 +20,7 @@ import pyarrow.compute as pc
 from pyarrow import csv, parquet
 
 from benchmarks.tables import print_table
+from benchmarks.timing import timed
 from evofx.data import load
 from evofx.data.reader.limits import MAX_BYTES
 from evofx.errors import InputError
@@ -55,15 +55,18 @@ def write_oversized(path: Path, form: str) -> None:
             stream.truncate(2 * MAX_BYTES)
 
 
+def _rows_read(source: str) -> str:
+    try:
+        return f"{len(load(source).values):,}"
+    except InputError:
+        return "refused"
+
+
 def measure(source: str) -> tuple[str, str, str]:
     """The rows read, CPU seconds, and the process's peak memory in MB (as Linux counts it)."""
-    start = time.process_time()
-    try:
-        outcome = f"{len(load(source).values):,}"
-    except InputError:
-        outcome = "refused"
+    took = timed(lambda: _rows_read(source))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    return outcome, f"{time.process_time() - start:.2f}", f"{peak:,.0f}"
+    return took.result, f"{took.processor:.2f}", f"{peak:,.0f}"
 
 
 def results(sizes: list[int]) -> Iterator[tuple[str, ...]]:
