@@ -105,17 +105,19 @@ def test_only_an_edit_that_a_function_depends_on_compiles_it_again(old, new, res
     assert run(LIBRARY.replace(old, new)) == ((14, True) if result is None else (result, False))
 
 
-def test_a_helper_may_allocate_and_raise(tmp_path, monkeypatch):
+def test_a_helper_may_fill_an_array_and_raise(tmp_path, monkeypatch):
     """Helpers skip Numba's own passes, through its private classes."""
 
     @inlined
-    def ramp(length):
-        if length < 0:
+    def fill(values, step):
+        if step < 0:
             raise ValueError("negative")
-        return np.cumsum(np.ones(length))
+        for row in range(len(values)):
+            values[row] = step * row
 
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
-    doubled = compiled(lambda length: 2 * ramp(length))
-    assert doubled(3).tolist() == [2, 4, 6]
+    fill_the_rest = compiled(lambda values, step: fill(values[1:], step))
+    fill_the_rest(values := np.ones(4), 2)
+    assert values.tolist() == [1, 0, 2, 4]
     with pytest.raises(ValueError, match="negative"):
-        doubled(-1)
+        fill_the_rest(values, -1)

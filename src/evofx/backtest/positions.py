@@ -21,7 +21,6 @@ class Positions:
         return Positions(np.append(0.0, self.held)[latest])
 
 
-@compiled
 def paying_positions(
     gain: Floats, cost: Floats, risk: Floats, flat: Flags, closed: Flags, horizon: int
 ) -> NDArray[np.int8]:
@@ -34,7 +33,14 @@ def paying_positions(
     A side is taken when its gain exceeds the cost. A position that no forecast backs any more still carries risk, so it
     is closed once that risk, with any loss expected of it, has added up to the cost of closing.
     """
-    held = np.zeros(len(gain), np.int8)
+    _decide(held := np.empty(len(gain), np.int8), gain, cost, risk, flat, closed, horizon)
+    return held
+
+
+@compiled
+def _decide(
+    held: NDArray[np.int8], gain: Floats, cost: Floats, risk: Floats, flat: Flags, closed: Flags, horizon: int
+) -> None:
     position, regret, free_from, covered_until = 0.0, 0.0, 0, 0
     for step in range(len(gain)):
         if not np.isnan(gain[step]):
@@ -52,4 +58,3 @@ def paying_positions(
             if position != before and position != 0:
                 free_from = step + horizon
         held[step] = position
-    return held

@@ -57,7 +57,7 @@ def _evofx(
 
 def main() -> None:
     # Searching the libraries' million objects for garbage, as they load and again at exit, takes half a second.
-    gc.set_threshold(100_000)
+    gc.set_threshold(1_000_000)
     atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a terminal that lacks a character still gets the result

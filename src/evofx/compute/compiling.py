@@ -13,12 +13,16 @@ from evofx.compute.packing import Packed, PackedType
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def compiled(function: Function, *, addressable: bool = False) -> Function:
-    """Compile on first use, to run without the GIL, and cache the result on disk."""
+def compiled(function: Function, *, addressable: bool = False, returns_array: bool = False) -> Function:
+    """Compile on first use, to run without the GIL, and cache the result on disk.
+
+    The function makes no arrays, but is given those that it fills. It then needs none of Numba's memory management,
+    which is slow to compile and to load. That is left on only for one that `returns_array`, a part of one given to it.
+    """
     # The values that a kernel was specialised on go in its name, which keeps the variants' symbols apart.
     for cell in function.__closure__ or ():
         function.__qualname__ += f"_{getattr(cell.cell_contents, '__name__', cell.cell_contents)}"
-    options = {"nogil": True, "no_cfunc_wrapper": not addressable, "error_model": "numpy"}
+    options = {"nogil": True, "no_cfunc_wrapper": not addressable, "error_model": "numpy", "_nrt": returns_array}
     dispatcher = numba.njit(pipeline_class=FunctionCompiler, **options)(function)
     keep_code_in(DiskStore(dispatcher), dispatcher)
     return cast(Function, dispatcher)
@@ -27,14 +31,14 @@ def compiled(function: Function, *, addressable: bool = False) -> Function:
 def inlined(function: Function) -> Function:
     """A helper whose code becomes part of each compiled function that calls it. Python cannot call it."""
     options = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True, "error_model": "numpy"}
-    return cast(Function, numba.njit(pipeline_class=HelperCompiler, **options)(function))
+    return cast(Function, numba.njit(pipeline_class=HelperCompiler, _nrt=False, **options)(function))
 
 
 class Step:
     """A compiled function of a named tuple and other arguments, which compiled code can also call by its address."""
 
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self._dispatcher: Any = compiled(function, addressable=True)
+    def __init__(self, function: Callable[..., Any], *, returns_array: bool = False) -> None:
+        self._dispatcher: Any = compiled(function, addressable=True, returns_array=returns_array)
 
     def __call__(self, data: Any, *arguments: Any) -> Any:
         packed = data if isinstance(data, Packed) else Packed(data)
@@ -49,6 +53,11 @@ class Step:
         if result.signature.return_type != signature.return_type:
             raise TypeError(f"{self._dispatcher} returns {result.signature.return_type}, not {signature.return_type}.")
         return _Pointer(address_of(result), signature)
+
+
+def array_step(function: Callable[..., Any]) -> Step:
+    """A step that returns one of its data's arrays, or a part of one."""
+    return Step(function, returns_array=True)
 
 
 class _Pointer(numba.types.WrapperAddressProtocol):  # type: ignore[misc]

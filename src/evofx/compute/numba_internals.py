@@ -24,7 +24,7 @@ class CodeStore(Protocol):
 
 def keep_code_in(store: CodeStore, dispatcher: Any) -> None:
     """Have a jitted function look in the store before it compiles, and put there what it compiles."""
-    dispatcher._cache = _Cache(store)
+    dispatcher._cache = _Cache(store, dispatcher.targetoptions["_nrt"])
 
 
 def address_of(result: Any) -> int:
@@ -33,13 +33,14 @@ def address_of(result: Any) -> int:
 
 
 class _Cache(NullCache):  # type: ignore[misc]
-    def __init__(self, store: CodeStore) -> None:
-        self.store = store
+    def __init__(self, store: CodeStore, needs_runtime: bool) -> None:
+        self.store, self.needs_runtime = store, needs_runtime
 
     def load_overload(self, arguments: Any, context: Any) -> Any:
         if (code := self.store.load(arguments, context.codegen().magic_tuple())) is None:
             return None
-        rtsys.initialize(context)
+        if self.needs_runtime:
+            rtsys.initialize(context)
         return CompileResult._rebuild(context, *pickle.loads(code))
 
     def save_overload(self, arguments: Any, result: Any) -> None:

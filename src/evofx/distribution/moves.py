@@ -37,7 +37,7 @@ class Moves:
     def limits(self) -> Floats:
         """The largest move into each row that counts in full. One devaluation or bad price says little of the next
         years, but three large moves in five steps are a new regime, and raise the limit."""
-        return _limits(np.abs(self.returns), _WILD, _NEVER_WILD, 1 - 1 / _MEMORY)
+        return _limits(np.abs(self.returns), 1 - 1 / _MEMORY)
 
     @cached_property
     def capped(self) -> Floats:
@@ -57,7 +57,7 @@ class Moves:
 
     def _like_returns(self, measure: Floats) -> Floats:
         decay = 1 - 1 / (4 * _MEMORY)
-        own = running_mean(np.minimum(measure, _limits(measure, _WILD, _NEVER_WILD, decay)), decay)
+        own = running_mean(np.minimum(measure, _limits(measure, decay)), decay)
         returns = running_mean(np.where(np.isnan(measure), np.nan, np.abs(self.capped)), decay)
         return measure * returns / np.where(own > 0, own, np.nan)
 
@@ -77,9 +77,13 @@ def once_complete(values: Floats, horizon: int) -> Floats:
     return known
 
 
+def _limits(sizes: Floats, decay: float) -> Floats:
+    _raise_limits(limits := np.full(len(sizes), _NEVER_WILD), sizes, decay, np.zeros(5))
+    return limits
+
+
 @compiled
-def _limits(sizes: Floats, wild: float, least: float, decay: float) -> Floats:
-    limits, latest = np.full(len(sizes), least), np.zeros(5)
+def _raise_limits(limits: Floats, sizes: Floats, decay: float, latest: Floats) -> None:
     total = weight = 0.0
     for row, size in enumerate(sizes):
         if np.isnan(size):
@@ -92,6 +96,5 @@ def _limits(sizes: Floats, wild: float, least: float, decay: float) -> Floats:
                 reached += int(other >= each)
             if reached >= 3:
                 usual = max(usual, each)
-        limits[row] = max(wild * usual, least)
+        limits[row] = max(_WILD * usual, _NEVER_WILD)
         total, weight = decay * total + min(size, limits[row]), decay * weight + 1
-    return limits

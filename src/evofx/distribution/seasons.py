@@ -70,15 +70,27 @@ def _minutes(times: NDArray[np.datetime64]) -> Integers:
     return times.astype("datetime64[m]").astype(np.int64) % (7 * _DAY)
 
 
-@compiled
 def _slot_means(values: Floats, slots: Integers, delay: int, memory: int, prior: Floats, weight: float) -> Floats:
     """The mean so far in each row's slot, shrunk to its prior. A value belongs to the slot of `delay` rows before."""
-    totals, counts, means = np.zeros(7 * _DAY), np.zeros(7 * _DAY), np.empty(len(values))
-    decay = 1 - 1 / memory
+    means, (totals, counts) = np.array(prior), np.zeros((2, 7 * _DAY))
+    _update(means, values, slots, delay, 1 - 1 / memory, weight, totals, counts)
+    return means
+
+
+@compiled
+def _update(
+    means: Floats,
+    values: Floats,
+    slots: Integers,
+    delay: int,
+    decay: float,
+    weight: float,
+    totals: Floats,
+    counts: Floats,
+) -> None:
     for row, slot in enumerate(slots):
         if row >= delay and not np.isnan(values[row]):
             earlier = slots[row - delay]
             totals[earlier] = decay * totals[earlier] + values[row]
             counts[earlier] = decay * counts[earlier] + 1
-        means[row] = (totals[slot] + weight * prior[row]) / (counts[slot] + weight)
-    return means
+        means[row] = (totals[slot] + weight * means[row]) / (counts[slot] + weight)

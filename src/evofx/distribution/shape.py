@@ -7,7 +7,7 @@ plain t while few independent outcomes are known, and always beyond the outermos
 import numpy as np
 from scipy import special
 
-from evofx.arrays import Floats
+from evofx.arrays import Floats, Integers
 from evofx.compute.compiling import compiled, inlined
 from evofx.distribution.moves import once_complete
 
@@ -33,14 +33,20 @@ def reaches(errors: Floats, horizon: int) -> Floats:
     """
     prior = -(_WIDTH + _WIDENING * np.log(horizon)) * special.stdtrit(degrees_of_freedom(horizon), TAILS)
     decay = 1 - 1 / (_MEMORY_STEPS + _MEMORY_HORIZONS * horizon)
-    return _reaches(once_complete(errors, horizon), horizon, decay, prior)
+    found, beyond = np.empty((len(errors), 2, len(TAILS))), np.zeros((2, len(_GRID)))
+    _find(found, once_complete(errors, horizon), horizon, decay, prior, beyond, np.zeros((2, len(TAILS)), np.int64))
+    return found
 
 
 @compiled
-def _reaches(errors: Floats, horizon: int, decay: float, prior: Floats) -> Floats:
-    """`beyond` counts the errors past each point of the grid, on each side, with older ones fading."""
-    found, beyond = np.empty((len(errors), 2, len(TAILS))), np.zeros((2, len(_GRID)))
-    places, count = np.zeros((2, len(TAILS)), np.int64), 0.0
+def _find(
+    found: Floats, errors: Floats, horizon: int, decay: float, prior: Floats, beyond: Floats, places: Integers
+) -> None:
+    """`beyond` counts the errors past each point of the grid, on each side, with older ones fading.
+
+    `places` are the points at which each quantile was last found.
+    """
+    count = 0.0
     for row, error in enumerate(errors):
         if not np.isnan(error):
             count = decay * count + 1
@@ -61,7 +67,6 @@ def _reaches(errors: Floats, horizon: int, decay: float, prior: Floats) -> Float
                 measured = _GRID[place] + share * (_GRID[place + 1] - _GRID[place])
                 reach = _shrunk(measured, prior[tail], count / horizon, tail)
                 inner = found[row, side, tail] = max(reach, _LEAST_STEP * inner)
-    return found
 
 
 @inlined

@@ -19,6 +19,7 @@ from evofx.market.scenario import RULE_FOLLOWERS, Scenario
 from evofx.market.state import (
     PRIVATE_SHOCKS,
     Accounts,
+    RuleState,
     Tape,
     blank_rules,
     draw_shocks,
@@ -46,8 +47,7 @@ class _Market:
 
     def trade(self, sides: Floats) -> bool:
         """Trade a step for each row of `sides`. False if the market blew up."""
-        first, private = self.rows, self._private_shocks(len(sides))
-        self.rows = advance(first, sides, private, self.parameters, self.shocks, self.rules, self.accounts, self.tape)
+        first, self.rows = self.rows, self._advance(sides, self.rules, self.accounts)
         self._drawn = self._drawn[len(sides) :]
         return self.rows == first + len(sides)
 
@@ -55,10 +55,11 @@ class _Market:
         """The closes so far, and those that `trade(sides)` would add."""
         if not len(sides):
             return self.tape.price[: self.rows]
-        rules, accounts = deepcopy((self.rules, self.accounts))
-        private = self._private_shocks(len(sides))
-        rows = advance(self.rows, sides, private, self.parameters, self.shocks, rules, accounts, self.tape)
-        return self.tape.price[:rows]
+        return self.tape.price[: self._advance(sides, *deepcopy((self.rules, self.accounts)))]
+
+    def _advance(self, sides: Floats, rules: RuleState, accounts: Accounts) -> int:
+        private, net = self._private_shocks(len(sides)), np.zeros(len(accounts.edges) - 1)
+        return advance(self.rows, sides, private, self.parameters, self.shocks, rules, accounts, self.tape, net)
 
     def _private_shocks(self, steps: int) -> Floats:
         if (missing := steps - len(self._drawn)) > 0:

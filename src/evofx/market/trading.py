@@ -7,8 +7,6 @@ last price of that move, plus or minus half the spread. So no round trip gains f
 
 from math import exp, expm1, log, sqrt
 
-import numpy as np
-
 from evofx.arrays import Floats
 from evofx.compute.compiling import compiled, inlined
 from evofx.market.state import FIRST_FORECASTERS, NOISE, RULES, Accounts, Parameters, RuleState, Shocks, Tape
@@ -27,14 +25,16 @@ def advance(
     rules: RuleState,
     accounts: Accounts,
     tape: Tape,
+    net: Floats,
 ) -> int:
     """Trade from row `first`, and return how many rows the tape then has.
 
     Each step takes a row of `sides` (1, 0 or -1 for each model) and one of the noise traders' `private` shocks.
     A blow-up stops it early. The next row then shows the price that would have been set, and its orders stay unfilled.
+    `net` is room for each group's net order.
     """
     edges, groups, last = accounts.edges, len(accounts.edges) - 1, first + len(private)
-    net, per_unit = np.zeros(groups), parameters.impact / parameters.depth
+    per_unit = parameters.impact / parameters.depth
     for row in range(first, last):
         value_advice, trend_advice = _advise(
             parameters, shocks.shared[row], rules, tape.fundamental[row - 1], tape.price[row - 1]

@@ -48,7 +48,8 @@ def _weights(rows: Window, forecasts: list[Floats], priors: Sequence[float], tem
     decays = 1 - 1 / np.maximum(_MEMORY * horizon, growing * np.arange(len(rows)) / 2)
     log_weights = rows.target.ensemble_losses(rows, forecasts)
     for row, prior in zip(log_weights, priors, strict=True):
-        row[:] = np.log(prior) - temper / horizon * lagged(_faded(row * rows.counted, decays), horizon)
+        _fade(record := row * rows.counted, decays)
+        row[:] = np.log(prior) - temper / horizon * lagged(record, horizon)
     log_weights -= log_weights.max(axis=0)
     weights: Floats = np.exp(log_weights, out=log_weights)
     weights /= sum(weights)
@@ -56,8 +57,7 @@ def _weights(rows: Window, forecasts: list[Floats], priors: Sequence[float], tem
 
 
 @compiled
-def _faded(losses: Floats, decays: Floats) -> Floats:
-    totals, total = np.empty(len(losses)), 0.0
-    for row in range(len(losses)):
-        totals[row] = total = decays[row] * total + losses[row]
-    return totals
+def _fade(losses: Floats, decays: Floats) -> None:
+    """Turns each loss into the decayed sum of those so far."""
+    for row in range(1, len(losses)):
+        losses[row] += decays[row] * losses[row - 1]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evofx.arrays import Floats, Integers, Singles
-from evofx.compute.compiling import Step
+from evofx.compute.compiling import Step, array_step
 from evofx.errors import require_count, require_number
 from evofx.networks import Genome
 from evofx.search.draws import Stream, bell, below, feasible_gene, scattered, stream_from, uniform
@@ -30,7 +30,7 @@ class AnnealingState(NamedTuple):
     moves: Singles
 
 
-@Step
+@array_step
 def _ask(state: AnnealingState, limit: int) -> Singles:
     genome, stream, moves = state.genome, state.stream, state.moves
     if state.tried[0] == 0:

@@ -6,7 +6,7 @@ from typing import ClassVar, Literal, NamedTuple
 import numpy as np
 
 from evofx.arrays import Floats, Singles
-from evofx.compute.compiling import Step, inlined
+from evofx.compute.compiling import Step, array_step, inlined
 from evofx.errors import InputError, require_choice, require_count, require_number
 from evofx.networks import Genome
 from evofx.search.chromosomes import DOMINANCE, VALUE, Words, cross, expressed, mutate, rotate
@@ -52,7 +52,7 @@ def _breed(state: DiploidState, child: int) -> None:
             rotate(chromosomes, gamete, 1 + below(stream, 32 * words - 1), state.spare)
 
 
-@Step
+@array_step
 def _ask(state: DiploidState, limit: int) -> Singles:
     genome, chromosomes, shown = state.genome, state.chromosomes, state.spare
     _, ploidy, words = chromosomes.shape

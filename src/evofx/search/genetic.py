@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evofx.arrays import Floats, Singles
-from evofx.compute.compiling import Step, inlined
+from evofx.compute.compiling import Step, array_step, inlined
 from evofx.errors import require_count, require_number
 from evofx.networks import Genome
 from evofx.search.draws import Stream, bell, below, feasible_gene, scattered, stream_from, uniform
@@ -69,7 +69,7 @@ def _breed(state: GeneticState, child: int) -> None:
         genes[child, gene] = feasible_gene(genome, gene, value)
 
 
-@Step
+@array_step
 def _ask(state: GeneticState, limit: int) -> Singles:
     genes, (population, size) = state.genes, state.children.shape
     if state.ranking.scored[0]:

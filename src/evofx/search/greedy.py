@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evofx.arrays import Floats, Integers, Singles
-from evofx.compute.compiling import Step, inlined
+from evofx.compute.compiling import Step, array_step, inlined
 from evofx.compute.vectors import aligned, convert, fma, load, maximum, minimum, store
 from evofx.errors import require_count
 from evofx.networks import Genome
@@ -77,7 +77,7 @@ def _draw_with_stream(state: GreedyState, first: int, count: int) -> None:
             counters = counters + _GOLDEN[-1]
 
 
-@Step
+@array_step
 def _ask(state: GreedyState, limit: int) -> Singles:
     size, count = len(state.kept), min(limit, len(state.trials) - _SPAN)
     first = int(state.epoch[0] == 0)  # epoch 0 scores the kept network itself

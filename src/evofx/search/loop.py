@@ -55,7 +55,6 @@ def penalise(penalty: Penalty, candidates: Singles, losses: Floats) -> None:
             losses[n] = np.inf
 
 
-@compiled
 def _run(
     ask: Callable[[Any, int], Singles],
     score: Callable[[Any, Singles, Floats], None],
@@ -88,6 +87,9 @@ def _run(
     return candidates, scored
 
 
+_COMPILED_RUN: Any = compiled(_run, returns_array=True)
+
+
 def runner(
     search: Search, state: Any, genome: Genome, scorer: Scorer, penalty: Penalty, logbook: Logbook
 ) -> Callable[[Batch, int, float], Batch]:
@@ -98,7 +100,7 @@ def runner(
     else:
         ask, tell = _guarded(search, genome)
     data = state, Packed(work) if isinstance(score, Step) else work, Packed(penalty), Packed(logbook)
-    loop, steps = _run.py_func, (ask, score, penalise, tell, record)  # type: ignore[attr-defined]
+    loop, steps = _run, (ask, score, penalise, tell, record)
     if all(isinstance(step, Step) for step in steps):
         loop, steps = _compiled_loop(steps, *(packed._numba_type_ for packed in data))
 
@@ -123,7 +125,7 @@ def _compiled_loop(steps: tuple[Step, ...], state: Any, work: Any, penalty: Any,
     signatures = genes(anything, count), scoring, scoring, count(anything, genes, losses), recording
     pointers = tuple(map(Step.pointer, steps, (state, work, penalty, state, logbook), signatures))
     arguments = anything, anything, anything, logbook, genes, losses, count, count, count, types.float64
-    return _run.compile((*map(types.FunctionType, signatures), *arguments)), pointers  # type: ignore[attr-defined]
+    return _COMPILED_RUN.compile((*map(types.FunctionType, signatures), *arguments)), pointers
 
 
 def _guarded(search: Search, genome: Genome) -> tuple[Any, Any]:

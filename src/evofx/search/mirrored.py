@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evofx.arrays import Floats, Singles
-from evofx.compute.compiling import Step, inlined
+from evofx.compute.compiling import Step, array_step, inlined
 from evofx.errors import InputError, require_count, require_number
 from evofx.networks import Genome
 from evofx.search.draws import Stream, bell, feasible_gene, stream_from, uniform
@@ -52,7 +52,7 @@ class MirroredState(NamedTuple):
     optimum_loss: Floats
 
 
-@Step
+@array_step
 def _ask(state: MirroredState, limit: int) -> Singles:
     genome, changes, (pairs, size) = state.genome, state.changes, state.changes.shape
     for pair in range(pairs):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from evofx.arrays import Floats, Integers, Singles
-from evofx.compute.compiling import Step, inlined
+from evofx.compute.compiling import Step, array_step, inlined
 from evofx.errors import require_count, require_number
 from evofx.networks import Genome
 from evofx.search.draws import Stream, bell, feasible_gene, stream_from
@@ -59,7 +59,7 @@ class SeparableState(NamedTuple):
     candidates: Singles
 
 
-@Step
+@array_step
 def _ask(state: SeparableState, limit: int) -> Singles:
     genome, z, (population, size) = state.genome, state.z, state.z.shape
     if state.generation[0] == 0:

@@ -9,17 +9,15 @@ RISKMETRICS_DECAY = 0.94
 
 
 @compiled
-def _accumulate(values: Floats, decay: float, total: float) -> Floats:
-    totals = np.empty_like(values)
+def _accumulate(values: Floats, decay: float, total: float) -> None:
     for row in range(len(values)):
-        total = decay * total + values[row]
-        totals[row] = total
-    return totals
+        values[row] = total = decay * total + values[row]
 
 
 def decayed_sum(values: Floats, decay: float, start: float = 0.0) -> Floats:
     """total[t] = decay * total[t - 1] + values[t], from total[-1] = start."""
-    return _accumulate(np.array(values, dtype=float), float(decay), float(start))
+    _accumulate(totals := np.array(values, dtype=float), float(decay), float(start))
+    return totals
 
 
 def running_mean(values: Floats, decay: float) -> Floats:

@@ -112,7 +112,6 @@ def _coded(x: Singles, columns: Integers) -> Codes:
     return codes
 
 
-# These are given the arrays to fill, since making one in compiled code is slow to compile.
 @compiled
 def _code(x: Singles, columns: Integers, codes: Codes) -> None:
     for row in range(len(x)):
