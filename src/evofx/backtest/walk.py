@@ -1,7 +1,8 @@
 """The one walk forward: fits each model on each split, and forecasts the rows that follow it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 from zlib import crc32
 
 import numpy as np
@@ -67,6 +68,7 @@ class _Task(NamedTuple):
     split: int
     earlier: Fitted | None = None
     singly: bool = False
+    lasting: bool = False
 
 
 def _fill(walk: WalkForward, common: _Shared, workers: Workers, checkpoint: Checkpoint | None) -> None:
@@ -82,7 +84,7 @@ def _fill(walk: WalkForward, common: _Shared, workers: Workers, checkpoint: Chec
         earlier: dict[tuple[str, ...], Fitted | None]
         earlier = {(name,): done[-1].fitted for name, done in folds.items() if done and lineup[name].inherits}
         tasks = [_Task(group, split, earlier.get(group)) for split in batch for group in groups]
-        for made in workers.map(_run, shared, tasks, len(batch) * slow_models(lineup)):
+        for _, made in _finished(tasks, walk.schedule, workers, shared, len(batch) * slow_models(lineup)):
             for name, fold in made.items():
                 folds[name][-1:] = [*(replace(last, fitted=None) for last in folds[name][-1:]), fold]
             finished = sum(map(len, folds.values()))
@@ -97,23 +99,36 @@ def _fill(walk: WalkForward, common: _Shared, workers: Workers, checkpoint: Chec
         for split, fold in enumerate(done)
         if not all(fold.peeks)
     ]
-    for task, made in zip(again, workers.map(_run, shared, again), strict=True):
+    for task, made in _finished(again, walk.schedule, workers, shared):
         for name, fold in made.items():
             folds[name][task.split] = fold
 
 
+def _finished(
+    tasks: list[_Task], schedule: Schedule, workers: Workers, shared: Any, slow_fits: int = 0
+) -> Iterator[tuple[_Task, dict[str, Fold]]]:
+    """The tasks' folds, split by split, each with the lasting fit that is made at the same split.
+
+    A lasting fit takes about as long as all the others since the last one. It starts with the first of those, so that
+    no worker is left to finish it alone.
+    """
+    after = dict(zip(schedule.lasting, [-1, *schedule.lasting], strict=False))
+    queue = [*tasks, *(task._replace(earlier=None, lasting=True) for task in tasks if task.split in after)]
+    queue.sort(key=lambda task: after[task.split] if task.lasting else task.split)
+    early: dict[tuple[str, int], Fold] = {}
+    for task, made in zip(queue, workers.map(_run, shared, queue, slow_fits), strict=True):
+        if task.lasting:
+            early |= {(name, task.split): fold for name, fold in made.items()}
+        else:
+            yield task, {name: replace(made[name], lasting=early.pop((name, task.split), None)) for name in made}
+
+
 def _run(shared: _Shared, task: _Task) -> dict[str, Fold]:
     """Each model's random stream depends on its name and its split alone."""
-    seeds = {name: [shared.seed, shared.rerun, crc32(name.encode()), task.split] for name in task.models}
-    rows = SplitRows(shared.table, shared.schedule.split(task.split))
-    made = {
-        name: rows.fold(shared.lineup[name], np.random.default_rng(seed), task.earlier, singly=task.singly)
-        for name, seed in seeds.items()
-    }
-    if split := shared.schedule.lasting.get(task.split):
-        rows = SplitRows(shared.table, split)
-        for name, seed in seeds.items():
-            if (model := shared.lineup[name]).learns_from_all:
-                lasting = rows.fold(model, np.random.default_rng([*seed, 1]), singly=task.singly)
-                made[name] = replace(made[name], lasting=lasting)
+    schedule, made = shared.schedule, {}
+    rows = SplitRows(shared.table, schedule.lasting[task.split] if task.lasting else schedule.split(task.split))
+    for name in task.models:
+        if (model := shared.lineup[name]).learns_from_all or not task.lasting:
+            seed = [shared.seed, shared.rerun, crc32(name.encode()), task.split, *[1] * task.lasting]
+            made[name] = rows.fold(model, np.random.default_rng(seed), task.earlier, singly=task.singly)
     return made

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from evofx.arrays import Flags, Floats, Integers, Singles
+from evofx.compute.compiling import compiled
 from evofx.errors import InputError
 from evofx.features.feature import Feature
 from evofx.targets import History
@@ -24,9 +25,9 @@ class Scaler:
     @classmethod
     def fit(cls, window: History, *, keep_signs: bool = False) -> Self:
         """With `keep_signs`, zero stays zero in every input whose sign is a direction."""
-        centre = window.inputs.mean(axis=0)
-        squares = sum(((window.inputs[rows] - centre) ** 2).sum(axis=0) for rows in _blocks(window))
-        spread = np.where(np.ptp(window.inputs, axis=0) > 0, np.sqrt(squares / len(window)), 0)
+        centre, squares = np.zeros((2, len(window.features)))
+        _add_moments(window.inputs, centre, squares, varies := np.zeros(len(centre), bool))
+        spread = np.where(varies, np.sqrt(squares / len(window)), 0)
         if keep_signs:
             centre[[feature.form in ("return", "move", "sign", "gap") for feature in window.features]] = 0
         return cls(window.features, centre, spread)
@@ -37,7 +38,7 @@ class Scaler:
 
     def apply(self, history: History, columns: Sequence[int] | None = None) -> Floats:
         """Every input, or only some `columns`. One that never varied in training, or has stopped, becomes 0."""
-        return self._standardised(history, slice(None), slice(None) if columns is None else list(columns))
+        return self._standardised(history, slice(None), columns)
 
     def heard(self, history: History, columns: Sequence[int]) -> Flags:
         """The rows on which none of those inputs has stopped."""
@@ -45,21 +46,20 @@ class Scaler:
 
     def blocks(self, history: History) -> Iterator[Floats]:
         """As `apply`, a few rows at a time, so that a long history needs little memory."""
-        return (self._standardised(history, rows, slice(None)) for rows in _blocks(history))
+        return (self._standardised(history, rows) for rows in _blocks(history))
 
     def singles(self, history: History) -> Singles:
         """As `apply`, in single precision."""
         x = np.empty((len(history), len(self.features)), np.float32)
         for rows in _blocks(history):
-            x[rows] = self._standardised(history, rows, slice(None))
+            x[rows] = self._standardised(history, rows)
         return x
 
-    def _standardised(self, history: History, rows: slice, columns: slice | list[int]) -> Floats:
-        places = columns if history.features == self.features else self._places(history)[columns]
-        x: Floats = np.subtract(history.inputs[rows, places], self.centre[columns], order="C")
-        x /= np.where(self.spread[columns] > 0, self.spread[columns], np.inf)
-        np.copyto(x, 0, where=history.stopped[rows, places])
-        return np.clip(x, -FARTHEST, FARTHEST, out=x)
+    def _standardised(self, history: History, rows: slice, columns: Sequence[int] | None = None) -> Floats:
+        own = np.arange(len(self.features)) if columns is None else np.array(columns, np.intp)
+        x = np.empty((len(inputs := history.inputs[rows]), len(own)))
+        _standardise(inputs, history.stopped[rows], self._places(history)[own], self.centre[own], self.spread[own], x)
+        return x
 
     def _places(self, history: History) -> Integers:
         if history.features == self.features:
@@ -68,6 +68,30 @@ class Scaler:
         if missing := [feature.name for feature in self.features if feature not in columns]:
             raise InputError(f"The model needs the input [{missing[0]}], which this series does not give.")
         return np.array([columns[feature] for feature in self.features])
+
+
+@compiled
+def _add_moments(inputs: Floats, means: Floats, squares: Floats, varies: Flags) -> None:
+    """Each column's mean, its sum of squares about that, and whether it has two different values."""
+    rows, columns = inputs.shape
+    for row in range(rows):
+        for column in range(columns):
+            means[column] += inputs[row, column]
+            varies[column] |= inputs[row, column] != inputs[0, column]
+    for column in range(columns):
+        means[column] /= rows
+    for row in range(rows):
+        for column in range(columns):
+            squares[column] += (inputs[row, column] - means[column]) ** 2
+
+
+@compiled
+def _standardise(inputs: Floats, stopped: Flags, places: Integers, centre: Floats, spread: Floats, x: Floats) -> None:
+    for row in range(len(x)):
+        for column in range(len(places)):
+            place = np.uintp(places[column])
+            bounded = min(max((inputs[row, place] - centre[column]) / spread[column], -FARTHEST), FARTHEST)
+            x[row, column] = bounded if spread[column] > 0 and not stopped[row, place] else 0
 
 
 def _blocks(history: History) -> Iterator[slice]:

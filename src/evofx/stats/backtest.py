@@ -79,8 +79,12 @@ def growth(log_return: Floats) -> Floats:
 
 def drawdown(net: Floats) -> Floats:
     """The share lost since the last peak, where the starting capital counts as a peak."""
+    return -growth(_below_peak(net))
+
+
+def _below_peak(net: Floats) -> Floats:
     wealth = np.cumsum(net)
-    return -growth(wealth - np.maximum.accumulate(np.maximum(wealth, 0)))
+    return wealth - np.maximum.accumulate(np.maximum(wealth, 0))
 
 
 def sharpe_per_step(net: Floats) -> tuple[float, float]:
@@ -106,7 +110,7 @@ def performance(ledger: Ledger, steps_per_year: float) -> Performance:
         sharpe=sharpe,
         sharpe_low=sharpe - margin,
         sharpe_high=sharpe + margin,
-        max_drawdown=drawdown(net).max(),
+        max_drawdown=float(-growth(_below_peak(net).min())),
         turnover=ledger.traded.sum() / years,
         break_even_bp=1e4 * ratio(max((ledger.spot + ledger.carry).sum(), 0), ledger.traded.sum()),
     )

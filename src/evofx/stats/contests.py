@@ -135,8 +135,10 @@ def _volatility_before(returns: Floats) -> Floats:
 
 def _worst_lead(leads: Floats, span: int) -> float:
     """A shock reaches every row whose outcome overlaps the one that it hit most, so it is their sum that counts."""
-    totals = np.concatenate([[0], np.cumsum(leads)])
-    return min(0.0, float(np.min(totals[span:] - totals[:-span])))
+    if span > 1:
+        totals = np.concatenate([[0], np.cumsum(leads)])
+        leads = totals[span:] - totals[:-span]
+    return min(0.0, float(leads.min()))
 
 
 def _quotient(total: Floats, variance: Floats) -> Floats:

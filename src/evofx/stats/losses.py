@@ -1,5 +1,7 @@
 """How wrong a forecast was."""
 
+import math
+
 import numpy as np
 
 from evofx.arrays import Floats
@@ -8,7 +10,11 @@ LEAST_VARIANCE = 1e-14  # a move of a thousandth of a basis point: keeps QLIKE f
 
 
 def rmse(actual: Floats, forecast: Floats) -> float:
-    return float(np.sqrt(np.mean((actual - forecast) ** 2)))
+    return math.sqrt(ratio(_squares(actual - forecast), len(actual)))
+
+
+def _squares(values: Floats) -> float:
+    return float(np.einsum("i,i->", values, values))
 
 
 def mae(actual: Floats, forecast: Floats) -> float:
@@ -29,4 +35,4 @@ def ratio(top: float, bottom: float) -> float:
 
 def r_squared(actual: Floats, forecast: Floats) -> float:
     """The share of squared error removed, against a forecast of zero."""
-    return 1 - ratio(rmse(actual, forecast), rmse(actual, 0 * actual)) ** 2
+    return 1 - ratio(_squares(actual - forecast), _squares(actual))

@@ -1,11 +1,12 @@
 """One-sided tests that a forecast gains on a benchmark, and corrections for having tried several."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import scipy
 
-from evofx.arrays import Floats
+from evofx.arrays import Floats, Singles
 from evofx.errors import InputError
 
 SIGNIFICANT = 0.05
@@ -76,10 +77,15 @@ def best_by_luck(gains: Floats) -> tuple[Floats, int]:
     sizes = np.sqrt(products.diagonal()[varies])
     correlations = products[np.ix_(varies, varies)] / np.outer(sizes, sizes)
     root = np.linalg.cholesky(correlations + _JITTER * np.eye(tried)).astype(np.float32)
-    pairs = int(np.clip(_MOST_VALUES // tried, _FEWEST_PAIRS, _MOST_PAIRS))
-    draws = root @ np.random.default_rng(0).standard_normal((tried, pairs), dtype=np.float32)
+    draws = root @ _normal_draws(tried)
     # Each draw's mirror image is as likely, and costs nothing.
     return np.sort(np.concatenate([draws.max(axis=0), -draws.min(axis=0)], dtype=float)), tried
+
+
+@lru_cache(maxsize=2)  # each of a contest's tests asks for the same
+def _normal_draws(tried: int) -> Singles:
+    pairs = int(np.clip(_MOST_VALUES // tried, _FEWEST_PAIRS, _MOST_PAIRS))
+    return np.random.default_rng(0).standard_normal((tried, pairs), dtype=np.float32)
 
 
 def adjusted_by(best: Floats, tried: int, p_values: Floats) -> Floats:

@@ -28,7 +28,6 @@ from evofx.verdict.artefacts import rollover_notice, wrong_units
 from evofx.verdict.contest import Contest
 from evofx.verdict.forecast import Forecast, live_forecast
 from evofx.verdict.periods import period_records, scores_by_period
-from evofx.verdict.profit import profit_scores
 from evofx.verdict.reruns import Reruns, rerun_on_noise
 from evofx.verdict.scores import score
 from evofx.verdict.verdict import Verdict
@@ -170,9 +169,7 @@ def evaluate_panel(
 def assess(panel: Panel, settings: Settings, contest: Contest, reruns: Reruns | None = None) -> Evaluation:
     rows, target = contest.rows, contest.target
     terms = TradingTerms.of(panel, contest.origins, settings, target.horizon) if target.directional else None
-    scores = score(contest)
-    if terms:
-        scores.update(profit_scores(contest, terms))
+    scores = score(contest, terms)
     verdict = Evidence(contest, scores, terms, reruns).verdict()
     notices = (
         *panel.notices,

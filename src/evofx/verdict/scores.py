@@ -1,12 +1,13 @@
-"""The contest's table: every model's accuracy, direction and significance. Its columns of profit are left empty."""
+"""The contest's table: every model's accuracy, direction, significance and profit."""
 
 import pandas as pd
 
 from evofx.arrays import Floats
+from evofx.backtest.trading import TradingTerms
 from evofx.stats.losses import mae, ratio, rmse
 from evofx.stats.significance import clark_west, diebold_mariano
 from evofx.verdict.contest import Contest
-from evofx.verdict.profit import PROFIT_COLUMNS
+from evofx.verdict.profit import PROFIT_COLUMNS, profit_scores
 
 COLUMNS = (
     *("rmse_ratio", "mae_ratio", "r_squared", "qlike", "hit_rate", "hit_low", "hit_high", "direction_p_value"),
@@ -15,8 +16,8 @@ COLUMNS = (
 )
 
 
-def score(contest: Contest) -> pd.DataFrame:
-    """One row a model."""
+def score(contest: Contest, terms: TradingTerms | None) -> pd.DataFrame:
+    """One row a model. Without `terms`, the columns of profit are left empty."""
     skill, names = contest.skill, contest.contenders
     tests = {
         "statistic": skill.statistic,
@@ -24,7 +25,8 @@ def score(contest: Contest) -> pd.DataFrame:
         "p_adjusted": skill.p_adjusted,
         "accuracy_p_value": contest.more_accurate(names, contest.benchmark).p_value,
     }
-    scores = accuracy(contest, list(contest.forecasts)).join(pd.DataFrame(tests | _textbook_tests(contest), names))
+    parts = accuracy(contest, list(contest.forecasts)), pd.DataFrame(tests | _textbook_tests(contest), names)
+    scores = pd.concat([*parts, *([profit_scores(contest, terms)] if terms else [])], axis="columns")
     return scores.reindex(columns=COLUMNS).astype(float).rename_axis("model")
 
 

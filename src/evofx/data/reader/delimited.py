@@ -33,7 +33,7 @@ def as_utf8(data: bytes, origin: Origin) -> bytes:
             f"{origin.at(1)}: this is binary data or a PDF, not a table. Give a CSV, TSV, Excel or Parquet file, "
             "or a gzip or zip of one."
         )
-    if encoding != "utf-8" or not data.isascii():  # spares two copies of a large file
+    if b"\0" in data or not data.isascii():  # plain ASCII is UTF-8 already, which spares two copies of a large file
         data = data.decode(encoding, errors="replace").encode()
     return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
 

@@ -97,14 +97,25 @@ def _curves(values: Floats, counts: Floats, periods: Floats, is_sign: Flags) -> 
         [bounded, np.abs(bounded), np.sin(2 * bounded), np.cos(2.5 * bounded)],
     )
     curves[1:, is_sign & (periods == 0)] = 0
-    shares, done = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1), [np.ones_like(values)]
-    for curve in curves:
-        for earlier in done:
-            curve -= earlier * (earlier * curve * shares).sum(axis=1, keepdims=True)
-        size = np.sqrt((curve**2 * shares).sum(axis=1, keepdims=True))
-        curve /= np.where(size > 1e-2, size, np.inf)
-        done.append(curve)
-    return curves.transpose(1, 0, 2)
+    curves = np.concatenate([np.ones((1, *values.shape)), curves])
+    _orthonormalise(curves, counts / np.maximum(counts.sum(axis=1, keepdims=True), 1))
+    return curves[1:].transpose(1, 0, 2)
+
+
+@compiled
+def _orthonormalise(curves: Floats, shares: Floats) -> None:
+    """Gram-Schmidt on each input's curves after the first, with its bins weighted by their `shares` of the rows."""
+    for place in range(len(shares)):
+        for later in range(1, len(curves)):
+            for earlier in range(later + 1):
+                product = 0.0
+                for each in range(BINS):
+                    product += curves[earlier, place, each] * curves[later, place, each] * shares[place, each]
+                for each in range(BINS):
+                    if earlier < later:
+                        curves[later, place, each] -= product * curves[earlier, place, each]
+                    else:
+                        curves[later, place, each] /= np.sqrt(product) if product > 1e-4 else np.inf
 
 
 def _coded(x: Singles, columns: Integers) -> Codes:
