@@ -1,5 +1,6 @@
 """Runs a long job's tasks on local processes, which end when their parent does."""
 
+import gc
 import os
 import signal
 import time
@@ -54,6 +55,7 @@ def _serve(parent: int) -> None:
             time.sleep(0.2)
         os._exit(1)
 
+    gc.set_threshold(1_000_000)  # or the libraries are searched for garbage again and again as they load
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to answer
     if os.name == "posix":  # elsewhere a launcher may stand between us, and orphans keep their parent's number
         Thread(target=outlive_no_parent, daemon=True).start()

@@ -25,7 +25,7 @@ Watcher = Callable[[str, int, int], None]
 MOST_JOBS = 1024
 _CONNECT_SECONDS = 5
 _QUEUED_PER_WORKER = 8
-_WORTH_PROCESSES = 600  # slow fits: about ten seconds of work, which repays the two that processes take to start
+_WORTH_PROCESSES = 1500  # slow fits: about eight seconds of work, which repays the one that processes take to start
 
 
 def _same(value: Shared) -> Shared:

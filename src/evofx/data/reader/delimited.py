@@ -9,8 +9,9 @@ from itertools import islice
 import chardet
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
-from evofx.arrays import Integers
+from evofx.arrays import Flags, Integers
 from evofx.data.reader.grid import ROWS, Grid
 from evofx.data.reader.layout import find_body
 from evofx.data.reader.limits import MAX_CELLS, require_rows
@@ -75,14 +76,19 @@ def _split(text: bytes, separator: str, origin: Origin, *, strict: bool) -> Grid
 def _plain_rows(text: bytes, separator: str) -> pa.Array:
     """Only the cells' bounds are found. Each keeps the separator or line break after it, for the grid to trim."""
     codes = np.frombuffer(text if text[-1:] in b"\n" else text + b"\n", np.uint8)
-    bounds, row_ends, cells = [np.zeros(1, np.int64)], [np.zeros(1, np.int64)], 0
-    for start in range(0, len(codes), _CHUNK_CHARACTERS):
-        chunk = codes[start : start + _CHUNK_CHARACTERS]
-        ends = np.flatnonzero((chunk == ord(separator)) | (chunk == ord("\n")))
+    chunks = np.split(codes, range(_CHUNK_CHARACTERS, len(codes), _CHUNK_CHARACTERS))
+
+    def is_end(chunk: NDArray[np.uint8]) -> Flags:
+        return np.asarray((chunk == ord(separator)) | (chunk == ord("\n")))
+
+    bounds = np.zeros(1 + sum(np.count_nonzero(is_end(chunk)) for chunk in chunks), np.int64)
+    row_ends, cells = [np.zeros(1, np.int64)], 0
+    for number, chunk in enumerate(chunks):
+        ends = np.flatnonzero(is_end(chunk))
         row_ends.append(np.flatnonzero(chunk[ends] == ord("\n")) + (cells + 1))
-        bounds.append(ends + (start + 1))
+        bounds[cells + 1 :][: len(ends)] = ends + (number * _CHUNK_CHARACTERS + 1)
         cells += len(ends)
-    values = pa.LargeStringArray.from_buffers(cells, pa.py_buffer(np.concatenate(bounds)), pa.py_buffer(codes))
+    values = pa.LargeStringArray.from_buffers(cells, pa.py_buffer(bounds), pa.py_buffer(codes))
     return pa.LargeListArray.from_arrays(np.concatenate(row_ends), values)
 
 

@@ -13,6 +13,7 @@ from evofx.data.reader.table import SAMPLE_ROWS
 from evofx.data.reading import Origin
 
 ROWS = pa.large_list(pa.large_string())
+_BLOCK = 2**16  # rows trimmed at once, since each step makes a copy
 _BLANKS = " \t\r\n\N{NO-BREAK SPACE}\N{ZERO WIDTH NO-BREAK SPACE}\N{ZERO WIDTH SPACE}\N{IDEOGRAPHIC SPACE}"
 
 
@@ -36,6 +37,8 @@ class Grid:
 
     def cells(self, column: int, rows: Integers) -> pa.Array:
         """Without the blanks around them, and empty where a row is too short."""
+        if len(rows) > _BLOCK:
+            return pa.concat_arrays([self.cells(column, rows[at : at + _BLOCK]) for at in range(0, len(rows), _BLOCK)])
         positions = pa.array(self.rows.offsets.to_numpy()[rows] + column, mask=self.widths[rows] <= column)
         cells = pc.utf8_rtrim(self.rows.values.take(positions), _BLANKS + (self.separator or ""))
         return pc.utf8_ltrim(cells, _BLANKS).fill_null("")

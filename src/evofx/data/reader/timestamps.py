@@ -20,7 +20,7 @@ from evofx.errors import InputError
 
 Place = Callable[[int], str]
 _NUMBER = re.compile(r"-?\d+([.,]\d+)?([eE][+-]?\d+)?")
-_ISO = r"^(19|20)\d\d-\d\d-\d\d[ T]\d\d:\d\d(:\d\d)?$"
+_ISO = r"^(19|20)\d\d-\d\d-\d\d([ T]\d\d:\d\d(:\d\d)?)?$"
 _CLOCK = re.compile(r"\d?\d:\d\d(:\d\d([.,:]\d+)?)?")
 # Clocks without colons or with the half of the day before them, colons that are no clock's, and how to respell them.
 _ODD_CLOCKS = (

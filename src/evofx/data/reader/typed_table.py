@@ -1,6 +1,5 @@
 """A whole table with each column as dates, numbers or text, for callers that know what its columns mean."""
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,7 +18,6 @@ from evofx.data.spec import When
 from evofx.data.zones import in_zone
 from evofx.errors import InputError
 
-_THREADS = 3
 _DATE_HEADERS = ("origin", "cutoff", "time")
 
 
@@ -52,9 +50,7 @@ def typed_table(table: RawTable, when: When) -> TypedTable:
     refuse_cut_off(table, list(timelines), rows)
     percent = [column for column in numbers if is_text(column.sample) and matching(column.sample, r"\d ?%$").any()]
     typed: dict[Column, pd.DatetimeIndex | Floats | pd.Categorical] = {}
-    with ThreadPoolExecutor(_THREADS) as threads:  # PyArrow does the work, without the GIL
-        converted = threads.map(lambda column: column_values(table, column, rows, when.mark, []), numbers)
-        values = dict(zip(numbers, converted, strict=True))
+    values = {column: column_values(table, column, rows, when.mark, []) for column in numbers}
     for column in table.columns:
         if column in timelines:
             typed[column] = _dates(table, timelines[column], rows, when.zone)
