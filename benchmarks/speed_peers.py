@@ -9,7 +9,7 @@ import numba
 import numpy as np
 
 import evofx
-from benchmarks.peers import jax_binary
+from benchmarks.peers import jax_binary, jax_tables
 from benchmarks.peers.evosax_search import METHODS, STEP, ElmanProblem, Evosax, RBFProblem, key
 from benchmarks.speed_series import STEPS, euro
 from benchmarks.tables import print_table
@@ -17,6 +17,9 @@ from benchmarks.timing import alternately, timed
 from evofx.arrays import Singles
 from evofx.compute.packing import Packed
 from evofx.compute.vectors import LANES, aligned, fma, load, store
+from evofx.models.committee.recipes import RECIPES
+from evofx.models.committee.state_table import symbols_of
+from evofx.models.committee.table_search import LINEAGES, TableSearch
 from evofx.networks import RBF, BinaryElman, Elman, Genome
 from evofx.networks.problem import Problem
 from evofx.search import Annealing, Diploid, Genetic, Greedy, MirroredES, Search
@@ -34,6 +37,7 @@ Peer = tuple[str, Callable[[], object], int]
 
 def throughput() -> None:
     print_table(["Work", "Peer", "Kernel alone", "Whole search", "Peer's", "Ratio", "Share of peak"], _races())
+    print_table(["Tables", "Whole search", "JAX's", "Ratio", "JAX's with 4,096 lineages", "Ratio"], _table_races())
 
 
 def _races() -> Iterator[list[str]]:
@@ -73,6 +77,27 @@ def _race(network: Network, search: Search, x: Singles, y: Singles, weights: Sin
     share = rates[0] * _multiplications(network, x.shape[1]) / (_WIDTH * _ROUNDS / peak)
     millions = (f"{rate / 1e6:,.{int(rate < 1e8)}f}" for rate in rates)
     return [name, *millions, f"{rates[1] / rates[2]:.1f}x", f"{share:.0%}" if share else ""]
+
+
+def _table_races() -> Iterator[list[str]]:
+    """The default binary model's search, on its usual budget."""
+    x, y = euro("rbf")
+    generations = RECIPES["binary-elman"].member.evaluations // LINEAGES
+    resets, counted, sizes = np.zeros(STEPS, bool), np.ones(STEPS, bool), [(LINEAGES, generations), (4096, 10)]
+
+    def ours(symbols: np.ndarray, alphabet: int) -> None:
+        rng = np.random.default_rng(0)
+        TableSearch.begin(symbols, alphabet, resets, y.astype(float), counted, jax_tables.PRIOR_ROWS, rng).run(
+            generations
+        )
+
+    for inputs in 1, 2:
+        symbols = symbols_of(x[:, -inputs:])
+        peers = (jax_tables.annealing(symbols, y, *size) for size in sizes)
+        seconds = alternately(partial(ours, symbols, 2**inputs), *peers, repeats=20)
+        own, *others = np.prod([sizes[0], *sizes], axis=1) * STEPS / seconds / 1e6
+        beside = (cell for each in others for cell in (f"{each:,.0f}", f"{own / each:.1f}x"))
+        yield [f"{inputs} input{'s' * (inputs > 1)}", f"{own:,.0f}", *beside]
 
 
 @numba.njit

@@ -21,25 +21,40 @@ def states_by_hand(table, symbols, resets):
     )
 
 
-def searched(seed, rows, alphabet=2, generations=60):
+def searched(seed, rows, alphabet=2, generations=60, grain=2**20):
     rng = np.random.default_rng(seed)
-    symbols, outcomes = rng.integers(alphabet, size=rows).astype(np.uint8), np.rint(256 * rng.normal(size=rows)) / 256
+    symbols, outcomes = (
+        rng.integers(alphabet, size=rows).astype(np.uint8),
+        np.rint(grain * rng.normal(size=rows)) / grain,
+    )
     resets, counted = rng.random(rows) < 0.02, rng.random(rows) < 0.9
     search = TableSearch.begin(symbols, alphabet, resets, outcomes, counted, 25, rng)
     search.run(generations)
     return search, outcomes, counted
 
 
-@pytest.mark.parametrize(("rows", "alphabet"), [(300, 2), (2500, 4)])
-def test_the_odds_of_each_table_are_those_of_the_formula(rows, alphabet):
-    search, outcomes, counted = searched(0, rows, alphabet)
+@pytest.mark.parametrize(("rows", "alphabet"), [(300, 2), (2500, 4), (1023, 8)])
+@pytest.mark.parametrize(("grain", "nats"), [(4, 1e-9), (2**20, 0.3)])
+def test_the_odds_of_each_table_are_those_of_the_formula(rows, alphabet, grain, nats):
+    """Outcomes a quarter apart are never grouped with different ones, so their odds are exact."""
+    search, outcomes, counted = searched(0, rows, alphabet, grain=grain)
     for rank, found in enumerate(search.log_odds):
-        path = states_by_hand(search.table(rank), search.symbols, search.resets)
+        path = states_by_hand(search.table(rank), search.tally.symbols, search.tally.resets)
         groups = [outcomes[counted & (path == state)] for state in np.unique(path[counted])]
         evidence = sum(each.sum() ** 2 / (len(each) + 25) - np.log(1 + len(each) / 25) for each in groups) / 2
         automata = len(groups) ** (alphabet * len(groups)) / math.factorial(len(groups) - 1)
-        assert found == pytest.approx(evidence - np.log(7 * automata))
+        assert found == pytest.approx(evidence - np.log(7 * automata), abs=nats)
     assert (np.diff(search.log_odds) < 0).all()
+
+
+def test_a_rate_that_seldom_moves_shows_no_pattern_from_rounding():
+    """Most outcomes are the same small number, and any error in it would add up over the rows."""
+    rng, rows = np.random.default_rng(0), 100_000
+    moves = rng.normal(0.2, 1, rows) * (rng.random(rows) < 0.1)
+    outcomes, every = (moves - moves.mean()) / moves.std(), np.ones(rows, bool)
+    search = TableSearch.begin(rng.integers(2, size=rows).astype(np.uint8), 2, ~every, outcomes, every, 1000, rng)
+    search.run(30)
+    assert search.log_odds[0] < 0
 
 
 def test_a_deep_search_of_noise_is_seldom_believed():

@@ -285,6 +285,18 @@ def maximum(_: Any, left: Any, right: Any) -> Any:
 
 
 @_operation
+def anywhere(_: Any, vector: Any) -> Any:
+    """Whether any lane of a vector of integers is not zero."""
+
+    def generate(context: Any, builder: Any, _: Any, values: Any) -> Any:
+        merged = reduce(builder.or_, cgutils.unpack_tuple(builder, values[0]))
+        flags = builder.icmp_unsigned("!=", merged, merged.type(None))
+        return cgutils.is_not_null(builder, builder.bitcast(flags, ir.IntType(vector.piece)))
+
+    return types.boolean(vector), generate
+
+
+@_operation
 def fold(_: Any, vector: Any, count: Any) -> Any:
     """Merge a vector's consecutive parts of `count` lanes, a power of two: floats by adding, integers by OR."""
 

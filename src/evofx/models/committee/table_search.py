@@ -1,10 +1,8 @@
 """Evolves the tables of small automata, many lineages side by side in the processor's vectors.
 
-A table's fitness is its exact Bayes factor, with each state's output integrated out, less a cost for each state that it
+A table's fitness is its Bayes factor, with each state's output integrated out, less a cost for each state that it
 uses. That cost is the log of how many automata of its size there are, so the evidence allows for the search, however
 deep, and no rows need be left out.
-
-A table is packed in one 32-bit word for each symbol, four bits a state, and a last word for its first state.
 """
 
 import math
@@ -14,40 +12,38 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evofx.arrays import Flags, Floats
-from evofx.compute.compiling import compiled, inlined
-from evofx.compute.vectors import LANES, item, load, splat, store, where
+from evofx.compute.compiling import Step, inlined
+from evofx.compute.vectors import LANES, Vector, aligned, anywhere, load, splat, store, view, where
 from evofx.models.committee.state_table import STATES, Table
-from evofx.search.draws import Stream, below, stream_from, uniform
+from evofx.models.committee.table_tally import TABLES, Tally, Words, count_up
 
-LINEAGES, _KEPT = 64, 16
-_SIZES = (3, 4, 5, 5, 6, 6, 7, 8)  # the most states, lineage by lineage
+LINEAGES, _KEPT = TABLES, 16
+_SIZES = np.resize(np.array([3, 4, 5, 5, 6, 6, 7, 8], np.int32), LINEAGES)  # the most states, lineage by lineage
+_WIDTH = 2 * LANES
 _HEAT = 2.0  # in nats: a child this much worse than its parent replaces it about one time in three
+_SETBACKS = _HEAT * np.log((np.arange(256) + 0.5) / 256)  # a child is allowed one of these, at random
 _PARSIMONY = 0.3  # the share of a state's cost that a lineage feels; at the full cost, none would ever grow
-_ANOTHER_MUTATION, _NEW_START = 0.4, 1 / 16
-_WIDTH = 32 if LANES == 16 else LANES
-# One addition serves a state's sum and its count: a row is its outcome in steps of 1/256, above ten bits for counting.
-_COUNT_BITS, _GRAIN, _LARGEST = 10, 256, 7.9
-_CHUNK = 2**_COUNT_BITS - 1
-
-Words = NDArray[np.int32]
+_ANOTHER_MUTATION, _NEW_START = round(0.4 * 256), 256 // 16  # chances in 256
 
 
 class TableSearch(NamedTuple):
-    symbols: NDArray[np.uint8]
-    resets: Flags
-    rows: Words
+    tally: Tally
     prior_rows: float
     """How many rows of zero each state's output is shrunk by."""
     log_priors: Floats
     """Of one table, by the number of states that it uses."""
-    stream: Stream
-    sizes: Words
+    streams: NDArray[np.uint32]
+    """Each lineage's latest random bits."""
     parents: Words
     """(symbols + 1, lineages)"""
     children: Words
     fitness: Floats
     visited: Words
     """The states that each parent uses, as bits."""
+    work: Floats
+    """(gain | volume, lineages), of each child."""
+    flags: Words
+    """(used | visited | replaces its parent, lineages), of each child."""
     best: Words
     """(kept, symbols + 1): the most probable tables so far, best first, no two alike on these rows."""
     log_odds: Floats
@@ -65,31 +61,26 @@ class TableSearch(NamedTuple):
         rng: np.random.Generator,
     ) -> Self:
         """`outcomes` are in units of their noise."""
-        rows = (np.rint(np.clip(outcomes, -_LARGEST, _LARGEST) * _GRAIN).astype(np.int32) << _COUNT_BITS) + 1
-        sizes = np.resize(np.array(_SIZES, np.int32), LINEAGES)
-        founders = np.zeros((alphabet + 1, LINEAGES), np.int32)
-        founders[:-1] = (
-            (rng.integers(sizes, size=(STATES, alphabet, LINEAGES)).T << 4 * np.arange(STATES)).sum(axis=2).T
-        )
+        moves = (rng.random((alphabet, STATES, LINEAGES)) * _SIZES).astype(np.int32) << 4 * np.arange(STATES)[:, None]
+        founders = aligned(alphabet + 1, LINEAGES, dtype=np.int32)
+        founders[:-1] = moves.sum(axis=1)
         return cls(
-            symbols=symbols,
-            resets=np.ascontiguousarray(resets),
-            rows=rows * counted,
+            tally=Tally.of(symbols, resets, outcomes, counted),
             prior_rows=float(prior_rows),
             log_priors=np.array([-np.inf, -np.inf, *(_log_prior(used, alphabet) for used in range(2, STATES + 1))]),
-            stream=stream_from(rng),
-            sizes=sizes,
-            parents=founders,
-            children=founders.copy(),
+            streams=rng.integers(1, 2**32, LINEAGES, np.uint32),
+            parents=founders.copy(),
+            children=founders,
             fitness=np.full(LINEAGES, -np.inf),
             visited=np.full(LINEAGES, 2**STATES - 1, np.int32),
+            work=np.empty((2, LINEAGES)),
+            flags=np.empty((3, LINEAGES), np.int32),
             best=np.zeros((_KEPT, alphabet + 1), np.int32),
             log_odds=np.full(_KEPT, -np.inf),
         )
 
     def run(self, generations: int) -> None:
-        sums, counts = np.empty((2, STATES, LINEAGES))
-        _evolve(self, generations, sums, counts, np.empty(STATES * _WIDTH, np.int32))
+        _evolve(self, generations)
 
     def table(self, rank: int) -> Table:
         """One of the best, with outputs of zero."""
@@ -107,58 +98,51 @@ def _log_prior(states: int, alphabet: int) -> float:
     return math.lgamma(states) - alphabet * states * math.log(states) - math.log(STATES - 1)
 
 
-@compiled
-def _evolve(search: TableSearch, generations: int, sums: Floats, counts: Floats, work: Words) -> None:
-    parents, children = search.parents, search.children
+@Step
+def _evolve(search: TableSearch, generations: int) -> None:
     for _ in range(generations):
-        _tally(search, sums, counts, work)
-        for lineage in range(LINEAGES):
-            gain, volume, used, visited = 0.0, 1.0, 0, 0
-            for state in range(STATES):
-                if counts[state, lineage]:
-                    gain += (sums[state, lineage] / _GRAIN) ** 2 / (counts[state, lineage] + search.prior_rows)
-                    volume *= 1 + counts[state, lineage] / search.prior_rows
-                    used, visited = used + 1, visited | 1 << state
-            evidence = (gain - math.log(volume)) / 2
-            _note(search, lineage, evidence + search.log_priors[used])
-            fitness = evidence + _PARSIMONY * search.log_priors[used]
-            if fitness - search.fitness[lineage] > _HEAT * math.log(uniform(search.stream)):
-                search.fitness[lineage], search.visited[lineage] = fitness, visited
-                for word in range(len(parents)):
-                    parents[word, lineage] = children[word, lineage]
-            for word in range(len(parents)):
-                children[word, lineage] = parents[word, lineage]
-            _mutate(search, lineage)
+        count_up(search.tally, search.children)
+        _weigh(search)
+        _select(search)
+        for first in range(0, LINEAGES, _WIDTH):
+            _mutate(search, first)
 
 
 @inlined
-def _tally(search: TableSearch, sums: Floats, counts: Floats, work: Words) -> None:
-    """Each child's sum and count of the outcomes by state. A state is held as its shift within a word."""
-    tables, symbols, resets, rows = search.children, search.symbols, search.resets, search.rows
+def _weigh(search: TableSearch) -> None:
+    """The two terms of each child's evidence, and the states that it uses."""
+    work, flags = search.work, search.flags
+    for lineage in range(LINEAGES):
+        work[0, lineage], work[1, lineage], flags[0, lineage], flags[1, lineage] = 0, 1, 0, 0
     for state in range(STATES):
         for lineage in range(LINEAGES):
-            sums[state, lineage] = counts[state, lineage] = 0
-    for lane in range(0, LINEAGES, _WIDTH):
-        shift = start = load(tables, (len(tables) - 1) * LINEAGES + lane, _WIDTH) << 2
-        for first in range(0, len(rows), _CHUNK):
-            # Named one by one, so that they stay in registers. Each sums the rows spent in that state or a later one.
-            from0 = from1 = from2 = from3 = from4 = from5 = from6 = from7 = splat(np.int32(0), _WIDTH)
-            for row in range(first, min(first + _CHUNK, len(rows))):
-                if item(resets, row):
-                    shift = start
-                shift = (load(tables, np.intp(item(symbols, row)) * LINEAGES + lane, _WIDTH) >> shift & 7) << 2
-                value = item(rows, row)
-                from0, from1 = from0 + value, where(shift > 0, from1 + value, from1)
-                from2, from3 = where(shift > 4, from2 + value, from2), where(shift > 8, from3 + value, from3)
-                from4, from5 = where(shift > 12, from4 + value, from4), where(shift > 16, from5 + value, from5)
-                from6, from7 = where(shift > 20, from6 + value, from6), where(shift > 24, from7 + value, from7)
-            totals = from0 - from1, from1 - from2, from2 - from3, from3 - from4, from4 - from5, from5 - from6
-            for state, total in enumerate((*totals, from6 - from7, from7)):
-                store(work, state * _WIDTH, total)
-            for state in range(STATES):
-                for each in range(_WIDTH):
-                    sums[state, lane + each] += work[state * _WIDTH + each] >> _COUNT_BITS
-                    counts[state, lane + each] += work[state * _WIDTH + each] & _CHUNK
+            count = search.tally.counts[state, lineage]
+            work[0, lineage] += search.tally.sums[state, lineage] ** 2 / (count + search.prior_rows)
+            work[1, lineage] *= 1 + count * (1 / search.prior_rows)
+            flags[0, lineage] += count > 0
+            flags[1, lineage] |= (count > 0) << state
+
+
+@inlined
+def _select(search: TableSearch) -> None:
+    """Notes the best children, and makes each lineage's child and parent both the one that lives on."""
+    work, flags, parents, children = search.work, search.flags, search.parents, search.children
+    for lineage in range(LINEAGES):
+        evidence, log_prior = (work[0, lineage] - math.log(work[1, lineage])) / 2, search.log_priors[flags[0, lineage]]
+        _note(search, lineage, evidence + log_prior)
+        work[0, lineage] = evidence + _PARSIMONY * log_prior
+        flags[2, lineage] = work[0, lineage] - search.fitness[lineage] > _SETBACKS[search.streams[lineage] >> 24]
+    for first in range(0, LINEAGES, LANES):
+        lives = load(flags, 2 * LINEAGES + first, LANES) > 0
+        store(search.fitness, first, where(lives, load(work, first, LANES), load(search.fitness, first, LANES)))
+        store(
+            search.visited,
+            first,
+            where(lives, load(flags, LINEAGES + first, LANES), load(search.visited, first, LANES)),
+        )
+        for at in range(first, parents.size, LINEAGES):
+            store(parents, at, where(lives, load(children, at, LANES), load(parents, at, LANES)))
+            store(children, at, load(parents, at, LANES))
 
 
 @inlined
@@ -176,17 +160,37 @@ def _note(search: TableSearch, lineage: int, log_odds: float) -> None:
 
 
 @inlined
-def _mutate(search: TableSearch, lineage: int) -> None:
+def _mutate(search: TableSearch, first: int) -> None:
     """Redirects moves until one that the parent uses has changed. The others drift, and may come into use later."""
-    tables, stream, size = search.children, search.stream, search.sizes[lineage]
-    while True:
-        if uniform(stream) < _NEW_START:
-            tables[len(tables) - 1, lineage] = below(stream, size)
-        else:
-            state, symbol = below(stream, size), below(stream, len(tables) - 1)
-            old = tables[symbol, lineage] >> 4 * state & 7
-            tables[symbol, lineage] ^= (old ^ (old + 1 + below(stream, size - 1)) % size) << 4 * state
-            if not search.visited[lineage] >> state & 1:
-                continue
-        if uniform(stream) > _ANOTHER_MUTATION:
-            return
+    tables, alphabet = search.children, len(search.children) - 1
+    sizes, visited = load(_SIZES, first, _WIDTH), load(search.visited, first, _WIDTH)
+    stream, going = load(search.streams, first, _WIDTH), splat(np.int32(1), _WIDTH)
+    while anywhere(going):
+        stream = where(going > 0, _next(stream), stream)
+        starts = _below(stream, 0, 256) < _NEW_START
+        word = where(starts, alphabet, _below(stream, 8, alphabet))
+        state = where(starts, 0, _below(stream, 16, sizes))
+        step = going * (1 + _below(stream, 24, sizes - 1))
+        for each in range(len(tables)):
+            moves = load(tables, each * LINEAGES + first, _WIDTH)
+            old = moves >> (state << 2) & 7
+            new = where(old + step < sizes, old + step, old + step - sizes)
+            store(tables, each * LINEAGES + first, where((word ^ each) > 0, moves, moves ^ (old ^ new) << (state << 2)))
+        stream = where(going > 0, _next(stream), stream)
+        matters = starts | (visited >> state & 1 > 0)
+        going = where(matters & (_below(stream, 0, 256) > _ANOTHER_MUTATION - 1), 0, going)
+    store(search.streams, first, stream)
+
+
+@inlined
+def _next(stream: Vector) -> Vector:
+    """Marsaglia's 32-bit xorshift, which every processor can do on whole vectors."""
+    stream = stream ^ stream << 13
+    stream = stream ^ stream >> 17
+    return stream ^ stream << 5
+
+
+@inlined
+def _below(stream: Vector, bit: int, count: Vector | int) -> Vector:
+    """A random whole number under `count`, from the eight bits that start at that one."""
+    return view(stream >> bit & 255, np.int32) * count >> 8
