@@ -107,13 +107,18 @@ def _dependencies(value: Any, seen: set[int]) -> Iterator[object]:
         yield value
 
 
+@cache  # most helpers are reached from several functions
+def _instructions(code: CodeType) -> list[dis.Instruction]:
+    return list(dis.get_instructions(code))
+
+
 def _contents(code: CodeType, scope: dict[str, Any]) -> Iterator[object]:
     """The instructions, and the values of the constants, outer names and modules' members that they load."""
     yield code.co_code, code.co_names, code.co_varnames
     for constant in code.co_consts:
         yield from _contents(constant, scope) if inspect.iscode(constant) else [constant]
     value = None
-    for instruction in dis.get_instructions(code):
+    for instruction in _instructions(code):
         if instruction.opname in {"LOAD_GLOBAL", "LOAD_DEREF"}:
             value = scope.get(instruction.argval)
         elif instruction.opname in {"LOAD_ATTR", "LOAD_METHOD"} and inspect.ismodule(value):
