@@ -47,8 +47,9 @@ class Tally(NamedTuple):
     def of(cls, symbols: NDArray[np.uint8], resets: Flags, outcomes: Floats, counted: Flags) -> Self:
         """`outcomes` are in units of their noise."""
         outcomes, chunks = np.clip(outcomes, -_LARGEST, _LARGEST), -(-len(outcomes) // _CHUNK)
-        levels = outcomes * (_LEVELS_PER_DEVIATION / (np.sqrt(outcomes**2 @ counted / max(counted.sum(), 1)) or 1))
-        levels = np.where(counted, np.clip(levels + _LEVELS / 2, 0, _LEVELS - 1), -1).astype(np.int64)
+        deviations = outcomes / (np.sqrt(outcomes**2 @ counted / max(counted.sum(), 1)) or 1)
+        places = np.clip(_LEVELS_PER_DEVIATION * deviations + _LEVELS / 2, 0, _LEVELS - 1)
+        levels = np.where(counted, places, -1).astype(np.int64)
         groups, (totals, sizes) = np.zeros(len(outcomes), np.uint8), np.zeros((2, chunks, _GROUPS))
         _group(outcomes, levels, groups, totals, sizes, np.empty(_LEVELS, np.int64))
         worths = (np.rint(_GRAIN * totals / np.maximum(sizes, 1)).astype(np.int32) << _COUNT_BITS) + 1
