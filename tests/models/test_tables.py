@@ -1,5 +1,3 @@
-import math
-
 import numpy as np
 import pytest
 
@@ -8,43 +6,27 @@ from evofx.models import build_model
 from evofx.models.committee.state_table import StateTable, Table
 from evofx.models.committee.table_search import TableSearch
 from evofx.options import settings_of
+from tests.models.automata import check_odds, searched, states_by_hand
 from tests.rates import table_of
 
 
-def states_by_hand(table, symbols, resets):
-    state = table.start
-    return np.array(
-        [
-            state := table.moves[symbol, table.start if reset else state]
-            for symbol, reset in zip(symbols, resets, strict=True)
-        ]
-    )
-
-
-def searched(seed, rows, alphabet=2, generations=60, grain=2**20):
-    rng = np.random.default_rng(seed)
-    symbols, outcomes = (
-        rng.integers(alphabet, size=rows).astype(np.uint8),
-        np.rint(grain * rng.normal(size=rows)) / grain,
-    )
-    resets, counted = rng.random(rows) < 0.02, rng.random(rows) < 0.9
-    search = TableSearch.begin(symbols, alphabet, resets, outcomes, counted, 25, rng)
-    search.run(generations)
-    return search, outcomes, counted
-
-
 @pytest.mark.parametrize(("rows", "alphabet"), [(300, 2), (2500, 4), (1023, 8)])
-@pytest.mark.parametrize(("grain", "nats"), [(4, 1e-9), (2**20, 0.3)])
-def test_the_odds_of_each_table_are_those_of_the_formula(rows, alphabet, grain, nats):
-    """Outcomes a quarter apart are never grouped with different ones, so their odds are exact."""
-    search, outcomes, counted = searched(0, rows, alphabet, grain=grain)
-    for rank, found in enumerate(search.log_odds):
-        path = states_by_hand(search.table(rank), search.tally.symbols, search.tally.resets)
-        groups = [outcomes[counted & (path == state)] for state in np.unique(path[counted])]
-        evidence = sum(each.sum() ** 2 / (len(each) + 25) - np.log(1 + len(each) / 25) for each in groups) / 2
-        automata = len(groups) ** (alphabet * len(groups)) / math.factorial(len(groups) - 1)
-        assert found == pytest.approx(evidence - np.log(7 * automata), abs=nats)
-    assert (np.diff(search.log_odds) < 0).all()
+def test_the_odds_of_each_table_are_those_of_the_formula(rows, alphabet):
+    check_odds(rows, alphabet)
+    check_odds(rows, alphabet, grain=2**20, nats=0.3)
+
+
+def test_every_lineage_is_tallied_exactly_in_all_of_its_states():
+    """The best tables are small ones, so the check of their odds seldom reaches the last states."""
+    search, outcomes, counted = searched(1, 2500, alphabet=4, generations=0, grain=4)
+    founders = search.children.copy()
+    search.run(1)
+    for lineage, (*words, start) in enumerate(founders.T):
+        table = Table(start, np.zeros(8), np.array(words)[:, None] >> 4 * np.arange(8) & 7)
+        path = states_by_hand(table, search.tally.symbols, search.tally.resets)[counted]
+        np.testing.assert_array_equal(search.tally.sums[:, lineage], np.bincount(path, outcomes[counted], 8))
+        np.testing.assert_array_equal(search.tally.counts[:, lineage], np.bincount(path, minlength=8))
+    assert search.tally.counts[7].any()
 
 
 def test_a_rate_that_seldom_moves_shows_no_pattern_from_rounding():

@@ -108,7 +108,7 @@ def _history(currencies: tuple[str, ...] = ()) -> tuple[pd.DataFrame, tuple[str,
     return _parse(bundled, currencies), tuple(notes)
 
 
-@lru_cache(maxsize=8)  # a session asks for the same few pairs again and again
+@lru_cache(maxsize=8)  # a notebook asks for the same few pairs again and again
 def _parse(archive: bytes, currencies: tuple[str, ...] = (), days: int | None = None) -> pd.DataFrame:
     """Units per euro by date, oldest first. Reading only the currencies needed halves the time."""
     try:

@@ -99,8 +99,9 @@ def runner(
         state = Packed(state)
     else:
         ask, tell = _guarded(search, genome)
-    data: tuple[Any, ...] = state, Packed(work) if isinstance(score, Step) else work, Packed(penalty), Packed(logbook)
-    loop, steps = _run, (ask, score, penalise, tell, record)
+    data = state, Packed(work) if isinstance(score, Step) else work, Packed(penalty), Packed(logbook)
+    loop: Any = _run
+    steps = ask, score, penalise, tell, record
     if all(isinstance(step, Step) for step in steps):
         loop, steps = _compiled_loop(steps, *(packed._numba_type_ for packed in data))
 

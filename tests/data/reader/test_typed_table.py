@@ -35,6 +35,15 @@ def test_rows_keep_their_order_repeats_and_line_numbers(file):
     pd.testing.assert_frame_equal(read_frame(expected).frame, expected.set_axis([1, 2, 3]))
 
 
+def test_a_long_table_of_exponents_is_read_exactly_in_every_block(file, monkeypatch):
+    monkeypatch.setattr("evofx.data.reader.grid._BLOCK", 64)
+    monkeypatch.setattr("evofx.data.reader.delimited._CHUNK_CHARACTERS", 1000)
+    days, values = pd.date_range("2020", periods=300), 1e-5 * np.random.default_rng(0).normal(size=300)
+    text = pd.DataFrame({"origin": days, "mine": values}).to_csv(index=False, float_format="%.17e")
+    frame = read_frame(file(text)).frame
+    assert (frame.origin.tolist(), frame.mine.tolist()) == (days.tolist(), values.tolist())
+
+
 def test_a_zone_is_applied_and_row_numbers_are_left_out(file):
     text = "index,origin,mine\n" + "".join(f"{hour},2020-01-13 {hour}:00,0.5\n" for hour in (10, 11, 12))
     frame = read_frame(file(text) + "@Europe/Berlin").frame

@@ -26,6 +26,19 @@ _PARSIMONY = 0.3  # the share of a state's cost that a lineage feels; at the ful
 _ANOTHER_MUTATION, _NEW_START = round(0.4 * 256), 256 // 16  # chances in 256
 
 
+class _Scores(NamedTuple):
+    """Of each lineage's child. Its evidence is half of its `gain` less the log of its `volume`."""
+
+    gain: Floats
+    volume: Floats
+    used: Words
+    """How many states it visits."""
+    visited: Words
+    fitness: Floats
+    lives: Words
+    """1 if it replaces its parent."""
+
+
 class TableSearch(NamedTuple):
     tally: Tally
     prior_rows: float
@@ -40,10 +53,7 @@ class TableSearch(NamedTuple):
     fitness: Floats
     visited: Words
     """The states that each parent uses, as bits."""
-    work: Floats
-    """(gain | volume, lineages), of each child."""
-    flags: Words
-    """(used | visited | replaces its parent, lineages), of each child."""
+    scores: _Scores
     best: Words
     """(kept, symbols + 1): the most probable tables so far, best first, no two alike on these rows."""
     log_odds: Floats
@@ -73,8 +83,7 @@ class TableSearch(NamedTuple):
             children=founders,
             fitness=np.full(LINEAGES, -np.inf),
             visited=np.full(LINEAGES, 2**STATES - 1, np.int32),
-            work=np.empty((2, LINEAGES)),
-            flags=np.empty((3, LINEAGES), np.int32),
+            scores=_Scores(*(np.empty(LINEAGES, kind) for kind in (float, float, "i4", "i4", float, "i4"))),
             best=np.zeros((_KEPT, alphabet + 1), np.int32),
             log_odds=np.full(_KEPT, -np.inf),
         )
@@ -102,47 +111,47 @@ def _log_prior(states: int, alphabet: int) -> float:
 def _evolve(search: TableSearch, generations: int) -> None:
     for _ in range(generations):
         count_up(search.tally, search.children)
-        _weigh(search)
+        _weigh(search.tally, search.prior_rows, search.scores)
         _select(search)
         for first in range(0, LINEAGES, _WIDTH):
             _mutate(search, first)
 
 
 @inlined
-def _weigh(search: TableSearch) -> None:
-    """The two terms of each child's evidence, and the states that it uses."""
-    work, flags = search.work, search.flags
+def _weigh(tally: Tally, prior_rows: float, scores: _Scores) -> None:
     for lineage in range(LINEAGES):
-        work[0, lineage], work[1, lineage], flags[0, lineage], flags[1, lineage] = 0, 1, 0, 0
+        scores.gain[lineage], scores.volume[lineage], scores.used[lineage], scores.visited[lineage] = 0, 1, 0, 0
     for state in range(STATES):
         for lineage in range(LINEAGES):
-            count = search.tally.counts[state, lineage]
-            work[0, lineage] += search.tally.sums[state, lineage] ** 2 / (count + search.prior_rows)
-            work[1, lineage] *= 1 + count * (1 / search.prior_rows)
-            flags[0, lineage] += count > 0
-            flags[1, lineage] |= (count > 0) << state
+            count = tally.counts[state, lineage]
+            scores.gain[lineage] += tally.sums[state, lineage] ** 2 / (count + prior_rows)
+            scores.volume[lineage] *= 1 + count * (1 / prior_rows)
+            scores.used[lineage] += count > 0
+            scores.visited[lineage] |= (count > 0) << state
 
 
 @inlined
 def _select(search: TableSearch) -> None:
     """Notes the best children, and makes each lineage's child and parent both the one that lives on."""
-    work, flags, parents, children = search.work, search.flags, search.parents, search.children
+    scores, parents, children = search.scores, search.parents, search.children
     for lineage in range(LINEAGES):
-        evidence, log_prior = (work[0, lineage] - math.log(work[1, lineage])) / 2, search.log_priors[flags[0, lineage]]
+        evidence = (scores.gain[lineage] - math.log(scores.volume[lineage])) / 2
+        log_prior, setback = search.log_priors[scores.used[lineage]], _SETBACKS[search.streams[lineage] >> 24]
         _note(search, lineage, evidence + log_prior)
-        work[0, lineage] = evidence + _PARSIMONY * log_prior
-        flags[2, lineage] = work[0, lineage] - search.fitness[lineage] > _SETBACKS[search.streams[lineage] >> 24]
+        scores.fitness[lineage] = evidence + _PARSIMONY * log_prior
+        scores.lives[lineage] = scores.fitness[lineage] - search.fitness[lineage] > setback
     for first in range(0, LINEAGES, LANES):
-        lives = load(flags, 2 * LINEAGES + first, LANES) > 0
-        store(search.fitness, first, where(lives, load(work, first, LANES), load(search.fitness, first, LANES)))
-        store(
-            search.visited,
-            first,
-            where(lives, load(flags, LINEAGES + first, LANES), load(search.visited, first, LANES)),
-        )
+        lives = load(scores.lives, first, LANES) > 0
+        _copy_where(lives, scores.fitness, search.fitness, first)
+        _copy_where(lives, scores.visited, search.visited, first)
         for at in range(first, parents.size, LINEAGES):
-            store(parents, at, where(lives, load(children, at, LANES), load(parents, at, LANES)))
+            _copy_where(lives, children, parents, at)
             store(children, at, load(parents, at, LANES))
+
+
+@inlined
+def _copy_where(chosen: Vector, source: Floats | Words, target: Floats | Words, at: int) -> None:
+    store(target, at, where(chosen, load(source, at, LANES), load(target, at, LANES)))
 
 
 @inlined
@@ -161,7 +170,10 @@ def _note(search: TableSearch, lineage: int, log_odds: float) -> None:
 
 @inlined
 def _mutate(search: TableSearch, first: int) -> None:
-    """Redirects moves until one that the parent uses has changed. The others drift, and may come into use later."""
+    """Redirects moves until one that the parent uses has changed. The others drift, and may come into use later.
+
+    The first state is changed as a move is, since it stands where state 0's move would in the last word.
+    """
     tables, alphabet = search.children, len(search.children) - 1
     sizes, visited = load(_SIZES, first, _WIDTH), load(search.visited, first, _WIDTH)
     stream, going = load(search.streams, first, _WIDTH), splat(np.int32(1), _WIDTH)
@@ -175,9 +187,10 @@ def _mutate(search: TableSearch, first: int) -> None:
             moves = load(tables, each * LINEAGES + first, _WIDTH)
             old = moves >> (state << 2) & 7
             new = where(old + step < sizes, old + step, old + step - sizes)
-            store(tables, each * LINEAGES + first, where((word ^ each) > 0, moves, moves ^ (old ^ new) << (state << 2)))
+            change = where((word ^ each) > 0, 0, (old ^ new) << (state << 2))
+            store(tables, each * LINEAGES + first, moves ^ change)
         stream = where(going > 0, _next(stream), stream)
-        matters = starts | (visited >> state & 1 > 0)
+        matters = starts | ((visited >> state & 1) > 0)
         going = where(matters & (_below(stream, 0, 256) > _ANOTHER_MUTATION - 1), 0, going)
     store(search.streams, first, stream)
 
