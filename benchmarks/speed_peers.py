@@ -17,7 +17,7 @@ from benchmarks.timing import alternately, timed
 from evofx.arrays import Singles
 from evofx.compute.packing import Packed
 from evofx.compute.vectors import LANES, aligned, fma, load, store
-from evofx.models.committee.recipes import RECIPES
+from evofx.models.committee.recipes import TABLE_EVALUATIONS
 from evofx.models.committee.state_table import symbols_of
 from evofx.models.committee.table_search import LINEAGES, TableSearch
 from evofx.networks import RBF, BinaryElman, Elman, Genome
@@ -69,10 +69,7 @@ def _race(network: Network, search: Search, x: Singles, y: Singles, weights: Sin
     kernel = partial(
         score, Packed(work), scattered(genome, evaluations, np.random.default_rng(0)), np.empty(evaluations)
     )
-    # The multiply-adds follow the peer, whose threads go on spinning for a while on the one core.
-    peak, *seconds = alternately(
-        partial(_multiply_add, aligned(_WIDTH)), kernel, ours, theirs, repeats=2 if network.hidden > 10 else 5
-    )
+    peak, *seconds = alternately(_peak, kernel, ours, theirs, repeats=2 if network.hidden > 10 else 5)
     rates = evaluations * STEPS / np.array(seconds)
     share = rates[0] * _multiplications(network, x.shape[1]) / (_WIDTH * _ROUNDS / peak)
     millions = (f"{rate / 1e6:,.{int(rate < 1e8)}f}" for rate in rates)
@@ -82,7 +79,7 @@ def _race(network: Network, search: Search, x: Singles, y: Singles, weights: Sin
 def _table_races() -> Iterator[list[str]]:
     """The default binary model's search, on its usual budget."""
     x, y = euro("rbf")
-    generations = RECIPES["binary-elman"].member.evaluations // LINEAGES
+    generations = TABLE_EVALUATIONS // LINEAGES
     resets, counted, sizes = np.zeros(STEPS, bool), np.ones(STEPS, bool), [(LINEAGES, generations), (4096, 10)]
 
     def ours(symbols: np.ndarray, alphabet: int) -> None:
@@ -94,10 +91,15 @@ def _table_races() -> Iterator[list[str]]:
     for inputs in 1, 2:
         symbols = symbols_of(x[:, -inputs:])
         peers = (jax_tables.annealing(symbols, y, *size) for size in sizes)
-        seconds = alternately(partial(ours, symbols, 2**inputs), *peers, repeats=20)
-        own, *others = np.prod([sizes[0], *sizes], axis=1) * STEPS / seconds / 1e6
+        _, *seconds = alternately(_peak, partial(ours, symbols, 2**inputs), *peers, repeats=20)
+        own, *others = np.prod([sizes[0], *sizes], axis=1) * STEPS / np.array(seconds) / 1e6
         beside = (cell for each in others for cell in (f"{each:,.0f}", f"{own / each:.1f}x"))
         yield [f"{inputs} input{'s' * (inputs > 1)}", f"{own:,.0f}", *beside]
+
+
+def _peak() -> None:
+    """It takes the turn after a peer's, whose threads go on spinning for a while on the one core."""
+    _multiply_add(aligned(_WIDTH))
 
 
 @numba.njit

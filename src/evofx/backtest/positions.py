@@ -33,7 +33,8 @@ def paying_positions(
     A side is taken when its gain exceeds the cost. A position that no forecast backs any more still carries risk, so it
     is closed once that risk, with any loss expected of it, has added up to the cost of closing.
     """
-    _decide(held := np.empty(len(gain), np.int8), gain, cost, risk, flat, closed, horizon)
+    held = np.empty(len(gain), np.int8)
+    _decide(held, gain, cost, risk, flat, closed, horizon)
     return held
 
 

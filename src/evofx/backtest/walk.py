@@ -112,9 +112,9 @@ def _finished(
     A lasting fit takes about as long as all the others since the last one. It starts with the first of those, so that
     no worker is left to finish it alone.
     """
-    after = dict(zip(schedule.lasting, [-1, *schedule.lasting], strict=False))
-    queue = [*tasks, *(task._replace(earlier=None, lasting=True) for task in tasks if task.split in after)]
-    queue.sort(key=lambda task: after[task.split] if task.lasting else task.split)
+    previous = dict(zip(schedule.lasting, [-1, *schedule.lasting], strict=False))
+    queue = [*tasks, *(task._replace(earlier=None, lasting=True) for task in tasks if task.split in previous)]
+    queue.sort(key=lambda task: (previous[task.split] if task.lasting else task.split, task.lasting))
     early: dict[tuple[str, int], Fold] = {}
     for task, made in zip(queue, workers.map(_run, shared, queue, slow_fits), strict=True):
         if task.lasting:
@@ -129,6 +129,6 @@ def _run(shared: _Shared, task: _Task) -> dict[str, Fold]:
     rows = SplitRows(shared.table, schedule.lasting[task.split] if task.lasting else schedule.split(task.split))
     for name in task.models:
         if (model := shared.lineup[name]).learns_from_all or not task.lasting:
-            seed = [shared.seed, shared.rerun, crc32(name.encode()), task.split, *[1] * task.lasting]
+            seed = [shared.seed, shared.rerun, crc32(name.encode()), task.split] + ([1] if task.lasting else [])
             made[name] = rows.fold(model, np.random.default_rng(seed), task.earlier, singly=task.singly)
     return made

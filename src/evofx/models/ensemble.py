@@ -48,7 +48,8 @@ def _weights(rows: Window, forecasts: list[Floats], priors: Sequence[float], tem
     decays = 1 - 1 / np.maximum(_MEMORY * horizon, growing * np.arange(len(rows)) / 2)
     log_weights = rows.target.ensemble_losses(rows, forecasts)
     for row, prior in zip(log_weights, priors, strict=True):
-        _fade(record := row * rows.counted, decays)
+        record = row * rows.counted
+        _fade(record, decays)
         row[:] = np.log(prior) - temper / horizon * lagged(record, horizon)
     log_weights -= log_weights.max(axis=0)
     weights: Floats = np.exp(log_weights, out=log_weights)

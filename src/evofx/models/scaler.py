@@ -57,7 +57,8 @@ class Scaler:
 
     def _standardised(self, history: History, rows: slice, columns: Sequence[int] | None = None) -> Floats:
         own = np.arange(len(self.features)) if columns is None else np.array(columns, np.intp)
-        x = np.empty((len(inputs := history.inputs[rows]), len(own)))
+        inputs = history.inputs[rows]
+        x = np.empty((len(inputs), len(own)))
         _standardise(inputs, history.stopped[rows], self._places(history)[own], self.centre[own], self.spread[own], x)
         return x
 

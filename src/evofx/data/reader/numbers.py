@@ -86,7 +86,7 @@ def parse_numbers(cells: pa.Array, table: RawTable, told: str | None, place: Cal
 
 def _plain_numbers(cells: pa.Array) -> Floats | None:
     """The quick way, if every cell is plainly written or empty, and one shows that a point marks no thousands."""
-    if not matching(cells[:: max(1, len(cells) // 50)], r"^-?(\d*\.(\d\d?|\d{4,})|0\.\d+|\d\.\d+[eE][+-]?\d+)$").any():
+    if not matching(cells[:: max(1, len(cells) // 50)], r"^-?(\d*\.(\d\d?|\d{4,})([eE][+-]?\d+)?|0\.\d+)$").any():
         return None
     try:
         empty = pc.equal(cells, "")

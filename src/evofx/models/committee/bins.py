@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from evofx.arrays import Flags, Floats, Integers, Singles
-from evofx.compute.compiling import compiled
+from evofx.compute.compiling import compiled, inlined
 from evofx.models.committee.sample import Sample
 
 BINS, _BINS_PER_DEVIATION, _BINS_PER_STAIR = 60, 10, 5
 _VALUES_OF_A_SIGN = 3
+_LEAST_CURVE = 1e-2  # any less that is left of a curve counts as nothing
 _MOST_IN_PAIRS, _MOST_IN_TRIPLES = 64, 12
 _CHUNK = 2048  # rows multiplied at once
 
@@ -107,15 +108,21 @@ def _orthonormalise(curves: Floats, shares: Floats) -> None:
     """Gram-Schmidt on each input's curves after the first, with its bins weighted by their `shares` of the rows."""
     for place in range(len(shares)):
         for later in range(1, len(curves)):
-            for earlier in range(later + 1):
-                product = 0.0
+            for earlier in range(later):
+                overlap = _inner_product(curves[earlier, place], curves[later, place], shares[place])
                 for each in range(BINS):
-                    product += curves[earlier, place, each] * curves[later, place, each] * shares[place, each]
-                for each in range(BINS):
-                    if earlier < later:
-                        curves[later, place, each] -= product * curves[earlier, place, each]
-                    else:
-                        curves[later, place, each] /= np.sqrt(product) if product > 1e-4 else np.inf
+                    curves[later, place, each] -= overlap * curves[earlier, place, each]
+            size = np.sqrt(_inner_product(curves[later, place], curves[later, place], shares[place]))
+            for each in range(BINS):
+                curves[later, place, each] /= size if size > _LEAST_CURVE else np.inf
+
+
+@inlined
+def _inner_product(one: Floats, other: Floats, shares: Floats) -> float:
+    total = 0.0
+    for each in range(BINS):
+        total += one[each] * other[each] * shares[each]
+    return total
 
 
 def _coded(x: Singles, columns: Integers) -> Codes:

@@ -8,6 +8,7 @@ from evofx.models.committee.champion import Champion
 from evofx.models.committee.evolved import Evolved, Member
 from evofx.models.committee.network_model import NetworkModel
 from evofx.models.committee.profit import grow_traders
+from evofx.models.committee.recipes import TABLE_EVALUATIONS
 from evofx.models.committee.rounds import grow_committee
 from evofx.models.committee.screen import Screen
 from evofx.models.preparation import prepared
@@ -30,7 +31,9 @@ class Committee(NetworkModel):
         return Evolved(ready.scaler, ready.units, self.grow(ready.screen(), rng), ready.screen().drift)
 
     def grow(self, screen: Screen, rng: np.random.Generator) -> tuple[Member, ...]:
-        recipe = self.recipe
+        recipe, training = self.recipe, self.training
         if self.settings["hidden"] or self.settings["search"]:  # both are about weights, which a table has none of
             recipe = replace(recipe, as_tables=False)
-        return grow_committee(screen, recipe, self.training, rng)
+        if recipe.as_tables:
+            training = replace(training, evaluations=self.settings["evaluations"] or TABLE_EVALUATIONS)
+        return grow_committee(screen, recipe, training, rng)

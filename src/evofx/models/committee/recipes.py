@@ -38,6 +38,7 @@ class Recipe:
     reads_waves: bool = False
 
 
+TABLE_EVALUATIONS = 38_400  # with half as many, whether a hard automaton is found depends on the seed
 RECIPES = {
     "binary-elman": Recipe(
         BinaryElman,

@@ -46,7 +46,7 @@ class TableSearch(NamedTuple):
     log_priors: Floats
     """Of one table, by the number of states that it uses."""
     streams: NDArray[np.uint32]
-    """Each lineage's latest random bits."""
+    """Each lineage's latest random bits. `_mutate` leaves the top eight unused, and they choose its next setback."""
     parents: Words
     """(symbols + 1, lineages)"""
     children: Words
@@ -187,11 +187,11 @@ def _mutate(search: TableSearch, first: int) -> None:
             moves = load(tables, each * LINEAGES + first, _WIDTH)
             old = moves >> (state << 2) & 7
             new = where(old + step < sizes, old + step, old + step - sizes)
-            change = where((word ^ each) > 0, 0, (old ^ new) << (state << 2))
+            change = where(word == each, (old ^ new) << (state << 2), 0)
             store(tables, each * LINEAGES + first, moves ^ change)
         stream = where(going > 0, _next(stream), stream)
         matters = starts | ((visited >> state & 1) > 0)
-        going = where(matters & (_below(stream, 0, 256) > _ANOTHER_MUTATION - 1), 0, going)
+        going = where(matters, where(_below(stream, 0, 256) < _ANOTHER_MUTATION, going, 0), going)
     store(search.streams, first, stream)
 
 

@@ -19,11 +19,12 @@ from evofx.models.committee.state_table import STATES
 
 TABLES = 64
 _WIDTH = min(8 * LANES, TABLES)  # enough tables at once that none waits for its previous step
-_LARGEST, _LEVELS_PER_DEVIATION, _LEVELS = 7.9, 6, 97
+_LEVELS_PER_DEVIATION, _LEVELS = 6, 97
 _GROUP = 15  # rows: the most that four bits can count
 # One addition serves a state's sum and its count: a row is its outcome in steps of 1/256, above ten bits for counting.
 _COUNT_BITS, _GRAIN = 10, 256
 _CHUNK = 2**_COUNT_BITS - 1
+_LARGEST = 7.9  # a chunk of such outcomes just fits in 32 bits
 _GROUPS = 1 + _CHUNK // _GROUP + _LEVELS
 
 Words = NDArray[np.int32]
@@ -34,11 +35,12 @@ class Tally(NamedTuple):
     resets: Flags
     groups: NDArray[np.uint8]
     """Each row's, numbered from 1 within its chunk of rows; 0 if it does not count."""
-    group_counts: Integers
+    last_groups: Integers
+    """The highest number in each chunk."""
     worths: Words
     """(chunks, groups): what one row of the group adds."""
     visits: NDArray[np.uint32]
-    """(groups, _WIDTH), all zero between chunks."""
+    """(groups, _WIDTH). Those of groups 1 and up are zero between chunks."""
     sums: Floats
     """(states, TABLES)"""
     counts: Floats
@@ -46,8 +48,8 @@ class Tally(NamedTuple):
     @classmethod
     def of(cls, symbols: NDArray[np.uint8], resets: Flags, outcomes: Floats, counted: Flags) -> Self:
         """`outcomes` are in units of their noise."""
-        outcomes, chunks = np.clip(outcomes, -_LARGEST, _LARGEST), -(-len(outcomes) // _CHUNK)
-        deviations = outcomes / (np.sqrt(outcomes**2 @ counted / max(counted.sum(), 1)) or 1)
+        outcomes, chunks = np.where(counted, np.clip(outcomes, -_LARGEST, _LARGEST), 0), -(-len(outcomes) // _CHUNK)
+        deviations = outcomes / (np.sqrt(outcomes @ outcomes / max(counted.sum(), 1)) or 1)
         places = np.clip(_LEVELS_PER_DEVIATION * deviations + _LEVELS / 2, 0, _LEVELS - 1)
         levels = np.where(counted, places, -1).astype(np.int64)
         groups, (totals, sizes) = np.zeros(len(outcomes), np.uint8), np.zeros((2, chunks, _GROUPS))
@@ -102,15 +104,15 @@ def count_up(tally: Tally, tables: Words) -> None:
 def _add_visits(tally: Tally, chunk: int, lane: int, table: int) -> None:
     """Adds one chunk's visits to the sums and counts of one register's tables, and clears them."""
     # Named one by one, so that they stay in registers. Each also holds 16 times the next, which is taken out after.
-    from0 = from1 = from2 = from3 = from4 = from5 = from6 = from7 = zeros = splat(np.uint32(0), LANES)
-    for group in range(1, 1 + item(tally.group_counts, chunk)):
+    state0 = state1 = state2 = state3 = state4 = state5 = state6 = state7 = zeros = splat(np.uint32(0), LANES)
+    for group in range(1, 1 + item(tally.last_groups, chunk)):
         visits, worth = load(tally.visits, group * _WIDTH + lane, LANES), item(tally.worths, chunk * _GROUPS + group)
         store(tally.visits, group * _WIDTH + lane, zeros)
-        from0, from1 = from0 + visits * worth, from1 + (visits >> 4) * worth
-        from2, from3 = from2 + (visits >> 8) * worth, from3 + (visits >> 12) * worth
-        from4, from5 = from4 + (visits >> 16) * worth, from5 + (visits >> 20) * worth
-        from6, from7 = from6 + (visits >> 24) * worth, from7 + (visits >> 28) * worth
-    totals = from0, from1, from2, from3, from4, from5, from6, from7, zeros
+        state0, state1 = state0 + visits * worth, state1 + (visits >> 4) * worth
+        state2, state3 = state2 + (visits >> 8) * worth, state3 + (visits >> 12) * worth
+        state4, state5 = state4 + (visits >> 16) * worth, state5 + (visits >> 20) * worth
+        state6, state7 = state6 + (visits >> 24) * worth, state7 + (visits >> 28) * worth
+    totals = state0, state1, state2, state3, state4, state5, state6, state7, zeros
     for state in range(STATES):
         total, at = view(totals[state] - (totals[state + 1] << 4), np.int32), state * TABLES + table
         store(tally.sums, at, load(tally.sums, at, LANES) + convert(total >> _COUNT_BITS, np.float64) / _GRAIN)
