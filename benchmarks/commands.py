@@ -33,10 +33,7 @@ PARTS = {
         "judge ../million.csv ../million-forecasts.csv",
     ),
     "first": ("evaluate EURUSD",),
-    "new": (
-        *("evaluate ../million.csv", "evaluate EURUSD --horizon 3m", "evaluate EURUSD --objective profit"),
-        *("forecast EURUSD --horizon 1m --horizon 3m --horizon 1y --out fan", "evaluate EURUSD --train all"),
-    ),
+    "longest": ("evaluate ../million.csv",),
 }
 WRITE_FILES = """
 import numpy as np, pandas as pd
@@ -49,9 +46,9 @@ if {large}:
 """
 
 
-def run(line: str, source: Path, *, fresh_cache: bool) -> tuple[float, float]:
+def run(line: str, source: Path, folder: Path, *, fresh_cache: bool = False) -> tuple[float, float]:
     """Seconds, and the main process's peak megabytes. This process stays small, since a child's peak starts from it."""
-    (folder := Path(source.parent.name)).mkdir(exist_ok=True)
+    folder.mkdir(exist_ok=True)
     with TemporaryDirectory() as cache:
         env = os.environ | {"PYTHONPATH": str(source)} | ({"NUMBA_CACHE_DIR": cache} if fresh_cache else {})
         command = [sys.executable, "-m", "evofx", *line.split()]
@@ -64,11 +61,24 @@ def run(line: str, source: Path, *, fresh_cache: bool) -> tuple[float, float]:
 
 def commands(part: str, sources: list[Path], turns: int) -> Iterator[list[str]]:
     for line in PARTS[part]:
-        runs = [[run(line, source, fresh_cache=part == "first") for source in sources] for _ in range(turns)]
+        runs = [
+            [run(line, source, Path(source.parent.name), fresh_cache=part == "first") for source in sources]
+            for _ in range(turns)
+        ]
         (seconds, memory), *others = np.min(runs, axis=0)
         name = f"`{line.replace('../', '')}`" + ", compiling included" * (part == "first")
-        beside = [f"{took:.1f} s, {peak:,.0f} MB | {took / seconds:.1f}x" for took, peak in others]
-        yield [name, f"{seconds:.1f} s, {memory:,.0f} MB", *beside]
+        beside = [f"{took:.2f} s, {peak:,.0f} MB | {took / seconds:.1f}x" for took, peak in others]
+        yield [name, f"{seconds:.2f} s, {memory:,.0f} MB", *beside]
+
+
+def loading(other: Path) -> Iterator[list[str]]:
+    """The least that any command can take, beside the shortest one of the other version."""
+    folder, libraries = Path(other.parent.name), "numba, pandas, pydantic.types, rich.console, scipy.special, typer"
+    script = [sys.executable, "-c", f"import gc; gc.disable(); import {libraries}; gc.freeze()"]
+    run("train EURUSD --save model", other, folder)
+    works = partial(subprocess.run, script, check=True), partial(run, "forecast EURUSD --using model", other, folder)
+    alone, theirs = np.min([[timed(work).wall for work in works] for _ in range(10)], axis=0)
+    yield [libraries, f"{alone:.2f} s", f"{theirs:.2f} s"]
 
 
 def scaling() -> Iterator[list[str]]:
@@ -78,7 +88,7 @@ def scaling() -> Iterator[list[str]]:
 
     with LocalCluster(n_workers=2, threads_per_worker=1, dashboard_address=None) as cluster, Client(cluster) as client:
         ways = {"jobs": 1}, {"jobs": 2}, {"executor": client}
-        for job, turns in (({}, 4), ({"plain": True}, 2), ({"target": "volatility"}, 2), ({"reruns": 12}, 1)):
+        for job, turns in (({}, 10), ({"plain": True}, 2), ({"target": "volatility"}, 2), ({"reruns": 12}, 1)):
             calls = [partial(evofx.evaluate, "EURUSD", **job, **way) for way in ways]
             one, *others = np.min([[timed(call).wall for call in calls] for _ in range(turns)], axis=0)
             yield [f"`{job}`", f"{one:.2f} s", *(f"{each:.2f} s, {one / each:.2f}x" for each in others)]
@@ -94,15 +104,17 @@ def main() -> None:
         compileall.compile_dir(source, quiet=1)  # as installing does
     hourly = Path(os.environ.get("EVOFX_TEST_FILES", "")).resolve() / "data" / "eurusd_hourly_2012_2020.csv.gz"
     with TemporaryDirectory() as folder, chdir(folder):
-        script = WRITE_FILES.format(large=bool({"large", "new"} & set(chosen)))
+        script = WRITE_FILES.format(large=bool({"large", "longest"} & set(chosen)))
         subprocess.run(
             [sys.executable, "-c", script], env=os.environ | {"PYTHONPATH": f"{HERE}:{HERE.parent}"}, check=True
         )
         Path("hourly.csv.gz").symlink_to(hourly)
         for part in (part for part in chosen if part in PARTS and (part != "hourly" or hourly.exists())):
-            sources = [HERE, *other * (part != "new")]
+            sources = [HERE, *other * (part != "longest")]
             headers = ["command", "this version", *["the other", "ratio"] * (len(sources) - 1)]
-            print_table(headers, commands(part, sources, turns=3 if part == "usual" else 1))
+            print_table(headers, commands(part, sources, turns={"usual": 5, "longest": 1}.get(part, 2)))
+        if other and "usual" in chosen:
+            print_table(["importing only", "takes", "the other's `forecast --using`"], loading(other[0]))
     if "scaling" in chosen:
         print_table(['evaluate("EURUSD") with', "one core", "two", "two Dask workers"], scaling())
 
