@@ -59,7 +59,8 @@ class Result(Reported, Evaluation):
     def _page(self) -> Page:
         from evofx.report.contest_page import page
 
-        return page(self, diagnose(self), self.explain() if self.walk else None, self._ranges, self.command)
+        explanation = self.explain() if self.walk else None  # first, before the charts' long tables fill the memory
+        return page(self, diagnose(self), explanation, self._ranges, self.command)
 
     def _summary(self) -> Page:
         from evofx.report.contest_page import summary

@@ -78,11 +78,11 @@ def diagnose(found: Evaluation) -> Diagnostics | None:
     names, walk, contest = featured(found), found.walk, found.contest
     return Diagnostics(
         fan=fan(found.panel, [found.forecast]) if found.forecast else None,
+        calibration=calibration(walk) if walk else None,  # before the long tables, since it needs much memory
         earnings=earnings(found),
         volatility=volatility(found),
         error_saved={name: error_saved(found, name) for name in names},
         fits=fits(walk, contest) if walk else pd.DataFrame(),
-        calibration=calibration(walk) if walk else None,
         records={} if walk else {name: by_strength(contest.rows, contest.forecasts[name]) for name in names},
     )
 
