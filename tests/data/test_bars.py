@@ -76,7 +76,7 @@ def test_a_market_that_never_shuts_keeps_its_own_dates():
 def test_hours_make_longer_bars_on_the_files_own_clock():
     panel = align(load(HOURLY), every="4h")
     expected = HOURLY.close.resample("4h").last().dropna()
-    assert panel.times.equals(expected.index)
+    assert list(panel.times) == list(expected.index)
     assert_array_equal(panel.prices, expected)
     assert panel.price_label(panel.times[1]) == "2024-02-26T04:00:00+00:00"
     server = align(load(HOURLY.set_axis(on_server(HOURS)), when="NY+7"), every="4h")

@@ -21,7 +21,7 @@ WEEKDAYS = pd.bdate_range(end="2024-03-08", periods=60)
 def test_a_currencys_hours_follow_new_yorks_clocks(zone):
     hours = currency_hours("2022-09-01", "2024-06-01").tz_convert(zone)
     panel = panel_on(hours[: -10_000 + 3000])
-    assert panel.times_after(7000).equals(hours[-7000:])
+    assert list(panel.times_after(7000)) == list(hours[-7000:])
     closes = (hours[-7000:] + pd.Timedelta(hours=1)).tz_convert("America/New_York").tz_localize(None)
     assert panel.market_times_after(7000).equals(closes)
 

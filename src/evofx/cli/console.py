@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
 from rich.console import Console
-from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
 from evofx.errors import InputError
 from evofx.report.terminal import notice_lines, paragraph
@@ -43,14 +42,18 @@ def say(text: str, style: str = "dim") -> None:
 @contextmanager
 def working() -> Iterator[Any]:
     """A watcher that draws a progress bar on a terminal. Says so if code has to be compiled meanwhile."""
+    from evofx.compute.workers import unwatched
     from evofx.networks import on_first_compile
 
     on_first_compile(lambda: say("Compiling the networks for this machine. Later runs load them from a cache."))
+    if not errors.is_terminal:  # even a disabled bar may write a blank line, which fails on a full disk
+        yield unwatched
+        return
+    from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TextColumn, TimeRemainingColumn
+
     columns = (TextColumn("{task.description}"), BarColumn(), TaskProgressColumn(), TimeRemainingColumn())
     stages: dict[str, TaskID] = {}
-    with Progress(
-        *columns, console=errors, transient=True, disable=not errors.is_terminal, refresh_per_second=4
-    ) as bar:
+    with Progress(*columns, console=errors, transient=True, refresh_per_second=4) as bar:
 
         def watch(stage: str, done: int, total: int) -> None:
             if stage not in stages:
