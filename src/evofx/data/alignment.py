@@ -53,9 +53,9 @@ def align(
         columns.append(column)
         findings += [*found, *timing_notes(series, column.name, target)]
     pair = [_rate(rate, names, origins, findings) for rate in rates or ()]
-    per_year = steps_per_year(times, step)
-    if pair:
-        findings += check_rates(target.name, returns, np.column_stack(pair), per_year)
+    interest, per_year = np.column_stack(pair) if pair else None, steps_per_year(times, step)
+    if interest is not None:
+        findings += check_rates(target.name, returns, interest, per_year)
     refuse(findings)
     return Panel(
         name=target.name,
@@ -63,7 +63,7 @@ def align(
         prices=prices,
         returns=returns,
         inputs=tuple(columns),
-        rates=np.column_stack(pair) if pair else None,
+        rates=interest,
         steps_per_year=per_year,
         findings=tuple(findings),
         impossible_moves=own.impossible_moves,

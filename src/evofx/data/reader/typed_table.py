@@ -50,12 +50,12 @@ def typed_table(table: RawTable, when: When) -> TypedTable:
     refuse_cut_off(table, list(timelines), rows)
     percent = [column for column in numbers if is_text(column.sample) and matching(column.sample, r"\d ?%$").any()]
     typed: dict[Column, pd.DatetimeIndex | Floats | pd.Categorical] = {}
-    values = {column: column_values(table, column, rows, when.mark, []) for column in numbers}
     for column in table.columns:
         if column in timelines:
             typed[column] = _dates(table, timelines[column], rows, when.zone)
         elif column in numbers:
-            typed[column] = values[column] / 100 if column in percent else values[column]
+            values = column_values(table, column, rows, when.mark, [])
+            typed[column] = values / 100 if column in percent else values
         elif column in others and not column.holds_numbers and matching(as_text(column.sample), ".").any():
             typed[column] = as_text(column.take(rows)).dictionary_encode().to_pandas().array
     names = dict(zip(numbers, column_names(numbers), strict=True))
