@@ -134,5 +134,5 @@ def test_a_long_range_follows_a_drift_and_otherwise_stays_put():
 def test_too_many_inputs_are_refused_before_they_are_built():
     minutes = pd.date_range("2024", periods=200_000, freq="min")
     rate = pd.Series(1 + 0.001 * np.random.default_rng(0).random(len(minutes)), minutes, name="rate")
-    with pytest.raises(evofx.InputError, match=r"200,000 steps of 2,1\d\d inputs"):
+    with pytest.raises(evofx.InputError, match="200,000 steps of 2,141 inputs"):
         evofx.evaluate(rate, inputs=[evofx.load(rate)] * 9, lags=100)
